@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.18)
+project(wakesim VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Deterministic simulation and fuzzing for schedulers")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" wakesim_is_top_level)
+option(WAKESIM_TESTS "Build the tests" ${wakesim_is_top_level})
+option(WAKESIM_WERROR "Treat warnings as errors" OFF)
+option(WAKESIM_LTO "Inline the oracles into the path of a poll at link time" ON)
+set(WAKESIM_SANITIZE "" CACHE STRING "Sanitizers for the host, such as address,undefined")
+if(wakesim_is_top_level AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla
+                    $<$<BOOL:${WAKESIM_WERROR}>:-Werror>
+                    -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
+# What ws_resource_path() finds, laid out as it is once installed.
+set(WAKESIM_RESOURCES ${PROJECT_BINARY_DIR}/lib/wakesim)
+
+add_subdirectory(sim)
+add_subdirectory(executors)
+if(WAKESIM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(WAKESIM_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson libdw libxxhash)
+find_package(Threads REQUIRED)
+
+configure_file(include/wakesim.h ${WAKESIM_RESOURCES}/include/wakesim.h COPYONLY)
+
+# Everything but the command line, for the program, the fuzz harness and the unit tests.
+file(GLOB sources CONFIGURE_DEPENDS
+     core/*.c world/*.c os/*.c scenario/*.c oracles/*.c campaign/*.c report/*.c)
+add_library(wakesim_sim OBJECT ${sources})
+target_include_directories(wakesim_sim PUBLIC . include)
+target_compile_definitions(wakesim_sim PUBLIC _GNU_SOURCE WS_VERSION="${PROJECT_VERSION}")
+target_compile_options(wakesim_sim PUBLIC -fvisibility=hidden -fexceptions)
+target_link_libraries(wakesim_sim PUBLIC PkgConfig::WAKESIM_LIBRARIES Threads::Threads
+                      ${CMAKE_DL_LIBS} m)
+# Plug-ins find ws_* in the program that loads them.
+target_link_options(wakesim_sim PUBLIC -rdynamic)
+if(WAKESIM_SANITIZE)
+    target_compile_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE}
+                           -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE})
+elseif(WAKESIM_LTO)
+    set(lto $<IF:$<C_COMPILER_ID:GNU>,-flto=auto,-flto>)
+    target_compile_options(wakesim_sim PUBLIC ${lto})
+    target_link_options(wakesim_sim PUBLIC ${lto})
+endif()
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
+add_executable(wakesim ${commands})
+target_link_libraries(wakesim PRIVATE wakesim_sim)
+set_target_properties(wakesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,52 @@
+/* Commands and their flags, as tables that drive both parsing and --help. */
+#pragma once
+
+#include "core/status.h"
+
+#include <stdio.h>
+
+typedef WS_LIST(const char *) ws_arguments;
+
+/* Stores a flag's text, which is NULL for a switch, in `target`. */
+typedef ws_status ws_flag_reader(const char *text, void *target);
+
+ws_flag_reader ws_read_switch;   /* bool */
+ws_flag_reader ws_read_text;     /* const char * */
+ws_flag_reader ws_read_texts;    /* ws_arguments: the flag may be repeated. */
+ws_flag_reader ws_read_number;   /* uint64_t */
+ws_flag_reader ws_read_count;    /* uint64_t, at least 1. */
+ws_flag_reader ws_read_duration; /* uint64_t nanoseconds. A bare number means seconds. */
+
+/* A table of these ends with {0}. */
+typedef struct {
+    const char *name;
+    const char *value_name; /* NULL for a switch. */
+    const char *help;
+    ws_flag_reader *read;
+    void *target;
+    char letter; /* Or 0. */
+} ws_flag;
+
+typedef struct {
+    ws_arguments operands;
+    ws_arguments passed_on; /* What follows `--`, for a command that takes that. */
+} ws_invocation;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* For the usage line, such as "EXECUTOR [SCENARIO...]". */
+    const char *summary;  /* One line. */
+    const char *details;  /* The rest of --help, with an example. */
+    size_t operands_min, operands_max;
+    bool passes_on;
+    const ws_flag *flags[4]; /* Several tables, so that commands can share some. */
+    ws_exit (*run)(const ws_invocation *invocation);
+} ws_command;
+
+/* argv[0] is the command's name. */
+ws_status ws_command_parse(const ws_command *command, int argc, char **argv,
+                           ws_invocation *invocation, bool *wants_help);
+void ws_command_print_help(FILE *out, const ws_command *command);
+
+/* Prints the message of a failed status, and returns the exit status for it. */
+ws_exit ws_complain(ws_status status);

@@ -1,0 +1,140 @@
+/* Everything observable in a run. The hash, the oracles and one listener all read this stream. */
+#pragma once
+
+#include "core/base.h"
+
+/* Run hashes depend on these numbers: add kinds at the end. */
+typedef enum {
+    WS_EVENT_CALL,          /* The host calls the executor. detail: ws_hook. */
+    WS_EVENT_RETURN,        /* That call returns. value: when it began. */
+    WS_EVENT_SPAWN,         /* detail: ws_spawn_kind. value: the scenario's actor that it runs. */
+    WS_EVENT_SPAWN_SKIPPED, /* The executor cannot take a task now. value: the actor. */
+    WS_EVENT_WAKE,          /* detail: WS_WAKE_* bits. */
+    WS_EVENT_DELIVERED,     /* A spawn or wake returns, and other events came in between. */
+    WS_EVENT_POLL,          /* detail: the task's WS_TASK_* bits before the poll. */
+    WS_EVENT_PENDING,       /* The poll returns. detail: WS_PENDING_* bits. */
+    WS_EVENT_READY,
+    WS_EVENT_CANCEL,  /* detail: WS_TASK_* bits before it. */
+    WS_EVENT_RELEASE, /* The handle is given up. detail: WS_TASK_* bits. */
+    WS_EVENT_DROP,    /* detail: WS_TASK_* bits before it. */
+    WS_EVENT_DROPPED, /* The destructors have run. */
+    WS_EVENT_GUARD,   /* A guard is released. */
+    WS_EVENT_FIRE,    /* detail: 1 if the fuel ran out. */
+    WS_EVENT_SAY,     /* value: the count of the innermost repeat. */
+    WS_EVENT_NOTE,    /* From ws_note. Only the listener sees it, so it leaves the hash alone. */
+    WS_EVENT_STEP,    /* An outside actor takes a step. */
+    WS_EVENT_KEEP_WAKER,
+    WS_EVENT_DROP_WAKER,
+    WS_EVENT_TIMER_SET,     /* detail: 1 for the executor's own. value: the deadline. */
+    WS_EVENT_TIMER_FIRE,    /* detail: the same. value: the earliest that it may fire. */
+    WS_EVENT_TIMER_OVERDUE, /* A poll ends while the executor's timer is late. value: deadline. */
+    WS_EVENT_WORK,          /* The task has computed or blocked. value: for how long. */
+    WS_EVENT_LOCK,          /* detail: 1 if it has to wait. */
+    WS_EVENT_UNLOCK,
+    WS_EVENT_CLOCK, /* Time moves on. detail: 1 if the executor is parked. value: from when. */
+    WS_EVENT_IDLE,  /* detail: ws_idle_cause. */
+    WS_EVENT_END,   /* The executor and all wakers are gone. */
+    WS_EVENT_THREAD_START,  /* value: the new thread. */
+    WS_EVENT_THREAD_SWITCH, /* value: the thread that runs now. detail: 1 for a preemption. */
+    WS_EVENT_THREAD_EXIT,
+    WS_EVENT_KINDS
+} ws_event_kind;
+
+typedef enum {
+    WS_HOOK_CREATE,
+    WS_HOOK_RUN,
+    WS_HOOK_BLOCK_ON,
+    WS_HOOK_SHUTDOWN,
+    WS_HOOK_DESTROY
+} ws_hook;
+
+typedef enum { WS_SPAWN_TASK, WS_SPAWN_ROOT, WS_SPAWN_LATE /* After shutdown. */ } ws_spawn_kind;
+typedef enum { WS_IDLE_RETURNED, WS_IDLE_PARKED, WS_IDLE_SPINNING } ws_idle_cause;
+
+enum {
+    WS_TASK_OWED = 1 << 0,
+    WS_TASK_POLLING = 1 << 1,
+    WS_TASK_READY = 1 << 2,
+    WS_TASK_CANCELLED = 1 << 3,
+    WS_TASK_DROPPED = 1 << 4,
+    WS_TASK_STOPPING = 1 << 5 /* The host has asked it to return ready. */
+};
+
+enum {
+    WS_WAKE_OWES = 1 << 0,      /* It makes a poll owed. */
+    WS_WAKE_REDUNDANT = 1 << 1, /* One was owed already. */
+    WS_WAKE_IN_POLL = 1 << 2,   /* The woken task is being polled. */
+    WS_WAKE_CONSUMES = 1 << 3,  /* By value, not by reference. */
+    WS_WAKE_STALE = 1 << 4,     /* Through an older poll's waker. */
+    WS_WAKE_LATE = 1 << 5       /* The task has ended, or the executor has stopped. */
+};
+
+enum {
+    WS_PENDING_OWED = 1 << 0,    /* It was woken during the poll. */
+    WS_PENDING_SILENT = 1 << 1,  /* It arranged no wake. */
+    WS_PENDING_LOCKED = 1 << 2,  /* It holds a blocking lock. */
+    WS_PENDING_FOR_GOOD = 1 << 3 /* `never`. */
+};
+
+/* Who acts: a task's number, or one of these. */
+#define WS_BY_HOST WS_NONE
+#define WS_BY_CLOCK (WS_NONE - 1)
+#define WS_BY_OUTSIDE(actor) (0x80000000U | (actor))
+
+static inline bool ws_by_task(uint32_t by) {
+    return by < WS_BY_OUTSIDE(0);
+}
+
+typedef struct {
+    uint8_t kind;
+    uint8_t detail;
+    uint32_t task; /* The one concerned, counted from 0 in spawn order, or WS_NONE. */
+    uint32_t by;
+    uint32_t statement; /* Its index in the scenario, or WS_NONE. */
+    uint64_t value;
+} ws_event;
+
+typedef void ws_event_listener(void *context, const ws_event *event);
+
+enum { WS_EVENT_BATCH = 2048 };
+
+typedef struct {
+    uint64_t *next;
+    uint64_t *limit; /* A listener lowers it, so that an event costs one test either way. */
+    uint64_t batches;
+    uint64_t hash;
+    ws_event_listener *listener;
+    void *listener_context;
+    uint64_t words[WS_EVENT_BATCH] __attribute__((aligned(64)));
+} ws_event_stream;
+
+extern ws_event_stream ws_events;
+
+void ws_events_begin(void);
+uint64_t ws_events_hash(void);                                     /* Of the run so far. */
+void ws_events_listen(ws_event_listener *listener, void *context); /* NULL stops it. */
+void ws_events_pass_on(uint8_t kind, uint8_t detail, uint32_t task, uint32_t by, uint32_t statement,
+                       uint64_t value);
+
+/* Defined by the oracles and bound at link time, so that each event site keeps only the checks for
+ * its kind. It does not return if the event ends the run. */
+void ws_observe(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by, uint64_t value);
+
+static inline uint64_t ws_events_count(void) {
+    return ws_events.batches * WS_EVENT_BATCH + (uint64_t)(ws_events.next - ws_events.words);
+}
+
+static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
+                              uint32_t statement, uint64_t value) {
+    uint64_t *word = ws_events.next;
+    *word = (kind | (uint64_t)detail << 8 | (uint64_t)task << 32) ^ value << 16;
+    ws_events.next = word + 1;
+    if (WS_UNLIKELY(word >= ws_events.limit))
+        ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
+    ws_observe(kind, detail, task, by, value);
+}
+
+/* An event that concerns no task. */
+static WS_INLINE void ws_emit_host(ws_event_kind kind, uint8_t detail, uint64_t value) {
+    ws_emit(kind, detail, WS_NONE, WS_BY_HOST, WS_NONE, value);
+}
