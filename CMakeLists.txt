@@ -13,7 +13,8 @@ endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla
                     $<$<BOOL:${WAKESIM_WERROR}>:-Werror>
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)

@@ -1,0 +1,30 @@
+# Builds SOURCE into FOLDER/NAME.so as the target plugin-NAME, as a user's plug-in would be built:
+# against the public header alone, and never with the host's sanitizers. INSTRUMENTED makes its
+# atomics and accesses visible to the simulator, as `wakesim build` does.
+function(wakesim_add_plugin folder source)
+    cmake_parse_arguments(PARSE_ARGV 2 plugin INSTRUMENTED "" "")
+    get_filename_component(name ${source} NAME_WE)
+    add_library(plugin-${name} MODULE ${source})
+    set_target_properties(plugin-${name} PROPERTIES
+                          PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
+    target_include_directories(plugin-${name} PRIVATE ${PROJECT_SOURCE_DIR}/sim/include)
+    target_compile_definitions(plugin-${name} PRIVATE _GNU_SOURCE)
+    target_compile_options(plugin-${name} PRIVATE -O2 -g -UNDEBUG)
+    target_link_options(plugin-${name} PRIVATE -Wl,--build-id)
+    if(plugin_INSTRUMENTED)
+        target_compile_options(plugin-${name} PRIVATE -fsanitize=thread
+                               $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+    endif()
+    set(plugin_target plugin-${name} PARENT_SCOPE)
+endfunction()
+
+file(GLOB built_ins CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS built_ins)
+    # Only threads give instrumentation anything to show.
+    if(source MATCHES "/work-stealing.c$")
+        wakesim_add_plugin(${WAKESIM_RESOURCES}/executors ${source} INSTRUMENTED)
+    else()
+        wakesim_add_plugin(${WAKESIM_RESOURCES}/executors ${source})
+    endif()
+    add_dependencies(wakesim ${plugin_target})
+endforeach()

@@ -1,0 +1,44 @@
+# Every file is found by its place, and each under unit/ and e2e/ is one CTest test:
+#   unit/*.c                       link the simulator
+#   e2e/*.c                        drive the built program
+#   plugins/*.c                    become build/tests/plugins/NAME.so
+#   plugins/instrumented/*.c       the same, instrumented as by `wakesim build`
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka jansson)
+
+add_custom_target(test-plugins)
+function(add_test_plugins from to)
+    file(GLOB sources CONFIGURE_DEPENDS ${from}/*.c ${from}/*.cpp)
+    foreach(source IN LISTS sources)
+        wakesim_add_plugin(${CMAKE_CURRENT_BINARY_DIR}/${to} ${source} ${ARGN})
+        add_dependencies(test-plugins ${plugin_target})
+    endforeach()
+endfunction()
+add_test_plugins(plugins plugins)
+add_test_plugins(plugins/instrumented plugins INSTRUMENTED)
+
+# One program for each group, since a link with LTO is slow.
+function(add_test_group group)
+    file(GLOB support CONFIGURE_DEPENDS support/*.c)
+    file(GLOB sources CONFIGURE_DEPENDS ${group}/*.c)
+    add_executable(${group} ${support} ${sources} ${ARGN})
+    target_include_directories(${group} PRIVATE . ${PROJECT_SOURCE_DIR}/sim)
+    target_compile_definitions(${group} PRIVATE _GNU_SOURCE TEST_GROUP="${group}"
+                               TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+                               TEST_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+    target_link_libraries(${group} PRIVATE PkgConfig::TEST_LIBRARIES)
+    add_dependencies(${group} test-plugins)
+    foreach(source IN LISTS sources)
+        get_filename_component(name ${source} NAME_WE)
+        add_test(NAME ${group}/${name} COMMAND ${group} ${name})
+        set_tests_properties(${group}/${name} PROPERTIES TIMEOUT 600)
+    endforeach()
+endfunction()
+
+add_test_group(unit)
+target_link_libraries(unit PRIVATE wakesim_sim)
+
+add_test_group(e2e ../sim/core/base.c ../sim/core/file.c ../sim/core/status.c)
+add_dependencies(e2e wakesim)

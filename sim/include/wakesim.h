@@ -117,6 +117,8 @@ typedef struct ws_executor {
     uint64_t timer_slack_ns;   /* How late a timer may be: 2 ms. */
     uint64_t longest_park_ns;  /* A timed park counts as idle after this long: 100 ms. */
     uint64_t max_live_tasks;   /* The host skips spawns beyond this many: no limit. */
+
+    const char *description; /* Optional. One line for `wakesim list`, with its options. */
 } ws_executor;
 
 /* Defined by the plug-in. Called once, after loading; it may read options. */
