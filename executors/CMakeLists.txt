@@ -1,3 +1,9 @@
+# The host supplies the hooks that these call. Both gcc and clang have them. `wakesim build` uses the
+# same flags.
+set(WAKESIM_INSTRUMENT -fsanitize=thread -fsanitize-coverage=trace-pc CACHE INTERNAL "")
+list(JOIN WAKESIM_INSTRUMENT " " instrument_flags)
+target_compile_definitions(wakesim PRIVATE WS_INSTRUMENT_FLAGS="${instrument_flags}")
+
 # Builds SOURCE into FOLDER/NAME.so as the target plugin-NAME, as a user's plug-in would be built:
 # against the public header alone, and never with the host's sanitizers. INSTRUMENTED makes its
 # atomics and accesses visible to the simulator, as `wakesim build` does.
@@ -12,7 +18,7 @@ function(wakesim_add_plugin folder source)
     target_compile_options(plugin-${name} PRIVATE -O2 -g -UNDEBUG)
     target_link_options(plugin-${name} PRIVATE -Wl,--build-id)
     if(plugin_INSTRUMENTED)
-        target_compile_options(plugin-${name} PRIVATE -fsanitize=thread
+        target_compile_options(plugin-${name} PRIVATE ${WAKESIM_INSTRUMENT}
                                $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
     endif()
     set(plugin_target plugin-${name} PARENT_SCOPE)
@@ -27,4 +33,9 @@ foreach(source IN LISTS built_ins)
         wakesim_add_plugin(${WAKESIM_RESOURCES}/executors ${source})
     endif()
     add_dependencies(wakesim ${plugin_target})
+endforeach()
+
+file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} templates/*)
+foreach(template IN LISTS templates)
+    configure_file(${template} ${WAKESIM_RESOURCES}/${template} COPYONLY)
 endforeach()

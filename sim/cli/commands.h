@@ -3,7 +3,10 @@
 
 #include "cli/flags.h"
 
-#define WS_COMMANDS(X) /* The list ends here. */
+#define WS_COMMANDS(X)                                                                             \
+    X(new)                                                                                         \
+    X(build)                                                                                       \
+    /* The list ends here. */
 
 #define WS_DECLARE_COMMAND(name) extern const ws_command ws_command_##name;
 WS_COMMANDS(WS_DECLARE_COMMAND)

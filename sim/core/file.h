@@ -14,6 +14,7 @@ ws_status ws_file_read(const char *path, char **bytes, size_t *size);
 /* Replaces the file in one step, creating its folders, so that it is never seen half written. */
 ws_status ws_file_write(const char *path, const void *bytes, size_t size);
 ws_status ws_make_folders(const char *path);
+void ws_remove_tree(const char *path); /* As much of it as it can. Links are not followed. */
 
 /* Text built with stdio. It must not move between open and close. */
 typedef struct {

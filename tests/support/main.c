@@ -2,7 +2,6 @@
 #include "core/file.h"
 #include "support/test.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -21,16 +20,11 @@ void test_register(const char *file, const char *name, void (*body)(void)) {
     WS_PUSH(&cases, (test_case){ws_format("%.*s", (int)strcspn(base, "."), base), name, body});
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *walk) {
-    (void)facts, (void)type, (void)walk;
-    return remove(path);
-}
-
 static void enter_scratch_and_run(void **state) {
     const test_case *test = *state;
     const char *folder =
         build_path(test_format("tests/scratch/%s/%s/%s", TEST_GROUP, test->file, test->name));
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    ws_remove_tree(folder);
     assert_int_equal(ws_make_folders(folder), WS_OK);
     assert_int_equal(chdir(folder), 0);
     test->body();
