@@ -3,6 +3,7 @@
 #   e2e/*.c                        drive the built program
 #   plugins/*.c                    become build/tests/plugins/NAME.so
 #   plugins/instrumented/*.c       the same, instrumented as by `wakesim build`
+#   executors/                     likewise become build/tests/executors/NAME.so
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(PkgConfig REQUIRED)
@@ -18,6 +19,8 @@ function(add_test_plugins from to)
 endfunction()
 add_test_plugins(plugins plugins)
 add_test_plugins(plugins/instrumented plugins INSTRUMENTED)
+add_test_plugins(executors executors)
+add_test_plugins(executors/instrumented executors INSTRUMENTED)
 
 # One program for each group, since a link with LTO is slow.
 function(add_test_group group)
