@@ -13,10 +13,13 @@ typedef struct {
 typedef const ws_import *ws_import_lookup(const char *name);
 
 typedef struct {
-    char build_id[41];             /* Hex: the ELF build id, or a hash of the file. */
-    bool uses_threads;             /* It, or a library of its own, can start threads. */
-    bool instrumented_atomics;     /* They are scheduling steps. */
-    bool instrumented_accesses;    /* Plain accesses are checked for races and use after free. */
+    char build_id[41];          /* Hex: the ELF build id, or a hash of the file. */
+    bool uses_threads;          /* It, or a library of its own, can start threads. */
+    bool instrumented_atomics;  /* They are scheduling steps. */
+    bool instrumented_accesses; /* Plain accesses are checked for races and use after free. */
+    /* Some code may synchronise unseen, so a race is reported only when both sides are caught at
+     * it in the same moment. */
+    bool hidden_synchronisation;
     const char *const *unmodelled; /* Imports that would make a run inconclusive if reached. */
     size_t unmodelled_count;
 } ws_image_facts;

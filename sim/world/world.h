@@ -26,8 +26,9 @@ typedef struct {
 } ws_fault;
 
 typedef struct {
-    bool explain;      /* The run will be shown, so faults are worth describing in full. */
-    bool ignore_races; /* Go on past a data race. */
+    bool explain;          /* The run will be shown, so faults are worth describing in full. */
+    bool ignore_races;     /* Go on past a data race. */
+    size_t heap_bytes_max; /* 0 means 256 MiB. Set it before loading. */
 } ws_world_settings;
 
 extern ws_world_settings ws_world;
@@ -37,12 +38,19 @@ extern ws_world_settings ws_world;
 void ws_world_begin(void (*entry)(void *), void *argument);
 ws_stop ws_world_run(void);
 
+/* For the libc model: called once, before the next reset, to give back what is not memory. */
+void ws_world_on_reset(void (*callback)(void));
+
 /* These end the run. On a simulated thread they do not return. On the host they do, and the next
  * ws_world_run returns the reason at once. */
 void ws_world_abandon(void);
 void ws_world_limit(const char *format, ...) WS_PRINTF(1, 2);
 
-const ws_fault *ws_world_fault(void);
+const ws_fault *ws_world_fault(void); /* From the host. */
+
+/* What the run has written to standard output and error. It is kept only under `explain`. */
+const char *ws_world_output(void);
+void ws_world_write(const char *bytes, size_t size);
 
 /* From the host. Each fills in ws_world_fault. */
 bool ws_world_find_leak(void);         /* After WS_STOP_DONE. Cheap if everything was freed. */

@@ -1,0 +1,119 @@
+/* Plain accesses, as -fsanitize=thread reports them. */
+#include "os/hooks.h"
+#include "os/model.h"
+#include "world/heap_fault.h"
+#include "world/race.h"
+#include "world/spin.h"
+
+#include <string.h>
+
+WS_NOINLINE static void step_at(const void *address, size_t size, bool writes, uintptr_t caller) {
+    /* Another thread rarely sees this one's stack, and its own step will do when it does. */
+    if (ws_range_has(ws_self->fiber->stack, (uintptr_t)address))
+        ws_spin_count(address, 0);
+    else
+        ws_race_step_at_access(address, size, writes, caller);
+}
+
+static WS_INLINE void among_threads(const void *address, size_t size, bool writes,
+                                    uintptr_t caller) {
+    ws_scheduler.writes += writes;
+    if (WS_UNLIKELY(ws_scheduler.steps_at_accesses))
+        step_at(address, size, writes, caller);
+    else if (!writes)
+        ws_spin_count(address, 0);
+    ws_heap_check(address, writes ? "written to" : "read");
+    if (ws_race_tracking) ws_race_access(address, size, writes, caller);
+}
+
+WS_NOINLINE static void read_among_threads(const void *address, size_t size, uintptr_t caller) {
+    among_threads(address, size, false, caller);
+}
+
+WS_NOINLINE static void write_among_threads(const void *address, size_t size, uintptr_t caller) {
+    among_threads(address, size, true, caller);
+}
+
+static WS_INLINE void on_access(const void *address, size_t size, bool writes, uintptr_t caller) {
+    if (ws_threads.started > 1) {
+        (writes ? write_among_threads : read_among_threads)(address, size, caller);
+    } else {
+        ws_scheduler.writes += writes;
+        ws_heap_check(address, writes ? "written to" : "read");
+    }
+}
+
+#define ACCESS(name, size, writes)                                                                 \
+    WS_TSAN_HOOK(void, name, const void *address) {                                                \
+        on_access(address, size, writes, WS_CALLER);                                               \
+    }
+#define ACCESSES_AS(prefix, size)                                                                  \
+    ACCESS(prefix##read##size, size, false)                                                        \
+    ACCESS(prefix##write##size, size, true) ACCESS(prefix##volatile_read##size, size, false)       \
+        ACCESS(prefix##volatile_write##size, size, true)                                           \
+            ACCESS(prefix##read_write##size, size, true)
+#define ACCESSES(size) ACCESSES_AS(, size) ACCESSES_AS(unaligned_, size)
+
+ACCESSES(1)
+ACCESSES(2)
+ACCESSES(4)
+ACCESSES(8)
+ACCESSES(16)
+ACCESS(vptr_read, sizeof(void *), false)
+
+/* A destructor begins by storing the pointer that is there already, which harms nobody. */
+WS_TSAN_HOOK(void, vptr_update, void *const *address, const void *table) {
+    if (*address != table) on_access(address, sizeof *address, true, WS_CALLER);
+}
+
+static void on_range(const void *address, size_t size, bool writes, uintptr_t caller) {
+    if (size) on_access(address, size, writes, caller);
+}
+
+WS_TSAN_HOOK(void, read_range, const void *address, size_t size) {
+    on_range(address, size, false, WS_CALLER);
+}
+
+WS_TSAN_HOOK(void, write_range, const void *address, size_t size) {
+    on_range(address, size, true, WS_CALLER);
+}
+
+WS_TSAN_HOOK(void *, memmove, void *to, const void *from, size_t size) {
+    on_range(from, size, false, WS_CALLER);
+    on_range(to, size, true, WS_CALLER);
+    return memmove(to, from, size);
+}
+
+__attribute__((visibility("default"), used, alias("__tsan_memmove"))) void *
+hook_memcpy(void *to, const void *from, size_t size) __asm__("__tsan_memcpy");
+
+WS_TSAN_HOOK(void *, memset, void *to, int byte, size_t size) {
+    on_range(to, size, true, WS_CALLER);
+    return memset(to, byte, size);
+}
+
+/* The annotations by which code tells ThreadSanitizer of an order that it cannot see. */
+WS_TSAN_HOOK(void, acquire, const void *address) {
+    if (ws_race_tracking) ws_handover_acquire(ws_race_handover_at(address));
+}
+
+WS_TSAN_HOOK(void, release, const void *address) {
+    if (ws_race_tracking) ws_handover_release(ws_race_handover_at(address));
+}
+
+#define IGNORED(name)                                                                              \
+    WS_TSAN_HOOK(void, name, void) {}
+IGNORED(init)
+IGNORED(func_entry)
+IGNORED(func_exit)
+IGNORED(ignore_thread_begin)
+IGNORED(ignore_thread_end)
+IGNORED(atomic_signal_fence)
+
+const ws_import ws_accesses_imports[] = {
+    WS_MODEL_AS(__tsan_memcpy, hook_memmove),
+    WS_MODEL_AS(__tsan_memmove, hook_memmove),
+    WS_MODEL_AS(__tsan_memset, hook_memset),
+    /* libFuzzer's own refuses to run. The watchdog ends the loops that this would count. */
+    WS_MODEL_AS(__sanitizer_cov_trace_pc, ws_os_succeed),
+    {0}};

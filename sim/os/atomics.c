@@ -1,0 +1,100 @@
+/* Atomics, as -fsanitize=thread reports them. Each is a scheduling step, and since only one thread
+ * runs at a time, plain operations then carry it out. Every execution is sequentially consistent;
+ * the memory orders decide only what counts as a race. */
+#include "core/choice.h"
+#include "os/hooks.h"
+#include "os/model.h"
+#include "world/heap_fault.h"
+#include "world/race.h"
+#include "world/snapshot.h"
+
+enum { ORDER_MASK = 0x7fff, WEAK_FAILURE_ODDS = 32 }; /* gcc keeps hints above the order. */
+
+typedef uint8_t word8;
+typedef uint16_t word16;
+typedef uint32_t word32;
+typedef uint64_t word64;
+typedef unsigned __int128 word128;
+
+static WS_INLINE void before(const void *address, uint64_t value, uintptr_t caller) {
+    ws_step(address, value, caller);
+    ws_heap_check(address, "used atomically");
+}
+
+static WS_INLINE void after(const void *address, size_t size, ws_atomic_kind kind, int order,
+                            uintptr_t caller) {
+    if (ws_race_tracking) ws_race_atomic(address, size, kind, order & ORDER_MASK, caller);
+}
+
+static uint32_t rarely(ws_random *random, uint32_t options) {
+    (void)options;
+    return ws_random_one_in(random, WEAK_FAILURE_ODDS);
+}
+
+/* Never twice in a row, so that a retry gets through. */
+static bool fails_weakly(void) {
+    static WS_RUN_STATE bool failed;
+    failed = !failed && ws_threads.started > 1 && ws_choose(WS_CHOICE_SPURIOUS, 2, rarely);
+    return failed;
+}
+
+#define UPDATE(bits, name, result)                                                                 \
+    WS_TSAN_HOOK(word##bits, atomic##bits##_##name, word##bits *address, word##bits operand,       \
+                 int order) {                                                                      \
+        before(address, (uint64_t)*address, WS_CALLER);                                            \
+        word##bits old = *address;                                                                 \
+        *address = (word##bits)(result);                                                           \
+        after(address, sizeof old, WS_ATOMIC_UPDATE, order, WS_CALLER);                            \
+        return old;                                                                                \
+    }
+
+#define SWAP(bits, name, weak)                                                                     \
+    WS_TSAN_HOOK(int, atomic##bits##_compare_exchange_##name, word##bits *address,                 \
+                 word##bits *expected, word##bits desired, int order, int failure_order) {         \
+        return swap##bits(address, expected, desired, order, failure_order, weak, WS_CALLER);      \
+    }
+
+#define ATOMICS(bits)                                                                              \
+    WS_TSAN_HOOK(word##bits, atomic##bits##_load, const word##bits *address, int order) {          \
+        before(address, (uint64_t)*address, WS_CALLER);                                            \
+        after(address, sizeof *address, WS_ATOMIC_LOAD, order, WS_CALLER);                         \
+        return *address;                                                                           \
+    }                                                                                              \
+    WS_TSAN_HOOK(void, atomic##bits##_store, word##bits *address, word##bits value, int order) {   \
+        before(address, ~(uint64_t)value, WS_CALLER);                                              \
+        *address = value;                                                                          \
+        after(address, sizeof value, WS_ATOMIC_STORE, order, WS_CALLER);                           \
+    }                                                                                              \
+    UPDATE(bits, exchange, operand)                                                                \
+    UPDATE(bits, fetch_add, old + operand)                                                         \
+    UPDATE(bits, fetch_sub, old - operand)                                                         \
+    UPDATE(bits, fetch_and, old &operand)                                                          \
+    UPDATE(bits, fetch_or, old | operand)                                                          \
+    UPDATE(bits, fetch_xor, old ^ operand)                                                         \
+    UPDATE(bits, fetch_nand, ~(old & operand))                                                     \
+    static bool swap##bits(word##bits *address, word##bits *expected, word##bits desired,          \
+                           int order, int failure_order, bool weak, uintptr_t caller) {            \
+        before(address, (uint64_t)*address, caller);                                               \
+        bool swaps = *address == *expected && !(weak && fails_weakly());                           \
+        *(swaps ? address : expected) = swaps ? desired : *address;                                \
+        after(address, sizeof desired, swaps ? WS_ATOMIC_UPDATE : WS_ATOMIC_LOAD,                  \
+              swaps ? order : failure_order, caller);                                              \
+        return swaps;                                                                              \
+    }                                                                                              \
+    SWAP(bits, strong, false)                                                                      \
+    SWAP(bits, weak, true)                                                                         \
+    WS_TSAN_HOOK(word##bits, atomic##bits##_compare_exchange_val, word##bits *address,             \
+                 word##bits expected, word##bits desired, int order, int failure_order) {          \
+        swap##bits(address, &expected, desired, order, failure_order, false, WS_CALLER);           \
+        return expected;                                                                           \
+    }
+
+ATOMICS(8)
+ATOMICS(16)
+ATOMICS(32)
+ATOMICS(64)
+ATOMICS(128)
+
+WS_TSAN_HOOK(void, atomic_thread_fence, int order) {
+    if (ws_race_tracking) ws_race_fence(order & ORDER_MASK);
+}

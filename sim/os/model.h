@@ -1,0 +1,38 @@
+/* What the parts of the libc model share. Each part lists its imports in a table. */
+#pragma once
+
+#include "world/arena.h"
+#include "world/image.h"
+
+#include <errno.h>
+
+#define WS_MODELS(X)                                                                               \
+    X(memory) X(streams) X(process) X(signal) X(clocks) X(random) X(accesses) X(unmodelled)
+
+#define WS_DECLARE_MODEL(part) extern const ws_import ws_##part##_imports[];
+WS_MODELS(WS_DECLARE_MODEL)
+
+/* Entries of such a table, which ends with {0}. */
+#define WS_MODEL(name)                                                                             \
+    { #name, (void *)model_##name }
+#define WS_MODEL_AS(name, function)                                                                \
+    { #name, (void *)(function) }
+
+/* For a call that has nothing to do in the simulation, and succeeds. */
+int ws_os_succeed(void);
+
+/* Sets errno, and returns -1. */
+int ws_os_fail(int error);
+
+/* A failure of the kind that the pthread functions return, as the kind that sets errno. */
+static inline int ws_os_status(int error) {
+    return error ? ws_os_fail(error) : 0;
+}
+
+/* The body of a variadic function that passes `arguments` on to a call which returns int. */
+#define WS_RETURN_WITH_ARGUMENTS(last, call)                                                       \
+    va_list arguments;                                                                             \
+    va_start(arguments, last);                                                                     \
+    int returned = (call);                                                                         \
+    va_end(arguments);                                                                             \
+    return returned

@@ -1,0 +1,202 @@
+#include "world/arena.h"
+
+#include "world/heap_fault.h"
+#include "world/race.h"
+#include "world/snapshot.h"
+#include "world/world.h"
+
+#include <string.h>
+
+enum {
+    UNIT = 16, /* The least alignment, and the size of the header that holds a block's number. */
+    EXACT_MAX = 1024,
+    CLASSES = EXACT_MAX / UNIT + 4 * 24,
+    QUARANTINE_BYTES = 1 << 20
+};
+
+#define HEAP_BYTES_DEFAULT (256 * WS_MIB)
+#define HEAP_BYTES_MOST (2048 * WS_MIB)
+
+typedef uint64_t unit __attribute__((vector_size(UNIT), may_alias));
+
+WS_RUN_STATE ws_arena_state ws_arena;
+static size_t mapped_bytes;
+static uint32_t reusable[CLASSES]; /* Means nothing unless ws_arena.recycling. */
+
+/* Large sizes come in four classes to each power of two, so that their blocks can be reused. */
+static unsigned class_shift(size_t size) {
+    return 61 - (unsigned)__builtin_clzl(size - 1);
+}
+
+static size_t capacity_for(size_t size) {
+    return WS_ROUND_UP(size + !size, size <= EXACT_MAX ? UNIT : (size_t)1 << class_shift(size));
+}
+
+static uint32_t *reusable_list(size_t capacity) {
+    if (capacity <= EXACT_MAX) return &reusable[capacity / UNIT - 1];
+    size_t shift = class_shift(capacity);
+    return &reusable[EXACT_MAX / UNIT + 4 * (shift - 8) + (capacity >> shift) - 5];
+}
+
+static WS_INLINE void fill(char *bytes, size_t capacity, uint64_t word) {
+    for (size_t at = 0; at < capacity; at += UNIT) {
+        *(unit *)(bytes + at) = (unit){word, word};
+        __asm__("" : "+r"(at)); /* Most blocks are too small to repay a call to memset. */
+    }
+}
+
+static uint64_t poison_for(uint32_t number) {
+    return WS_POISON | (uint64_t)number << WS_POISON_SHIFT;
+}
+
+WS_COLD static void map_more(size_t needed) {
+    size_t limit = ws_world.heap_bytes_max ? ws_world.heap_bytes_max : HEAP_BYTES_DEFAULT;
+    limit = WS_ROUND_UP(WS_MIN(limit, HEAP_BYTES_MOST), WS_MIB);
+    if (needed > limit) ws_world_limit("the heap grew past its limit of %zu MiB", limit / WS_MIB);
+    size_t more = WS_MIN(WS_ROUND_UP(needed + needed / 4, WS_MIB), limit) - mapped_bytes;
+    /* A record is no larger than the smallest block with its header. */
+    static size_t records_bytes;
+    if (records_bytes < mapped_bytes + more &&
+        ws_space_map(WS_SPACE_BLOCKS + records_bytes, mapped_bytes + more - records_bytes))
+        records_bytes = mapped_bytes + more;
+    if (records_bytes < mapped_bytes + more || !ws_space_map(WS_SPACE_ARENA + mapped_bytes, more))
+        ws_world_limit("the system has no room for a heap of %zu MiB", needed / WS_MIB + 1);
+    mapped_bytes += more;
+}
+
+WS_NOINLINE static ws_block *take_reusable(size_t capacity, size_t alignment) {
+    uint32_t *list = reusable_list(capacity);
+    if (*list == WS_NONE || WS_BLOCKS[*list].offset % alignment) return NULL;
+    ws_block *block = &WS_BLOCKS[*list];
+    *list = block->next;
+    uintptr_t start = (uintptr_t)ws_block_bytes(block);
+    ws_race_forget((ws_range){start, start + capacity});
+    return block;
+}
+
+static WS_INLINE ws_block *take_block(size_t size, size_t alignment, uint64_t word) {
+    if (WS_UNLIKELY((size | alignment) > HEAP_BYTES_MOST)) map_more(SIZE_MAX);
+    size_t capacity = capacity_for(size);
+    ws_block *block = WS_UNLIKELY(ws_arena.recycling) ? take_reusable(capacity, alignment) : NULL;
+    if (WS_LIKELY(!block)) {
+        size_t offset = WS_ROUND_UP((size_t)ws_arena.top + UNIT, alignment);
+        if (WS_UNLIKELY(offset + capacity > mapped_bytes)) map_more(offset + capacity);
+        ws_arena.top = (uint32_t)(offset + capacity);
+        uint64_t number = ws_arena.block_count++;
+        block = &WS_BLOCKS[number];
+        block->offset = (uint32_t)offset;
+        *(unit *)(WS_SPACE_ARENA + offset - UNIT) = (unit){WS_UNWRITTEN_WORD, number};
+    }
+    block->size = (uint32_t)size;
+    if (capacity > EXACT_MAX / 4)
+        memset(ws_block_bytes(block), (uint8_t)word, capacity);
+    else
+        fill(ws_block_bytes(block), capacity, word);
+    return block;
+}
+
+WS_INLINE void *ws_arena_alloc(size_t size, size_t alignment, bool zeroed, uintptr_t caller) {
+    ws_block *block = take_block(size, WS_MAX(alignment, UNIT), zeroed ? 0 : WS_UNWRITTEN_WORD);
+    block->state = WS_BLOCK_LIVE;
+    block->allocated_at = caller;
+    ws_arena.live_count++;
+    if (WS_UNLIKELY(ws_world.explain)) ws_heap_remember_stack(block);
+    return ws_block_bytes(block);
+}
+
+void *ws_arena_alloc_root(size_t size, size_t alignment) {
+    ws_block *block = take_block(size, WS_MAX(alignment, UNIT), 0);
+    block->state = WS_BLOCK_ROOT;
+    block->allocated_at = 0;
+    return ws_block_bytes(block);
+}
+
+WS_INLINE ws_block *ws_arena_block(void *pointer) {
+    uintptr_t offset = (uintptr_t)pointer - WS_SPACE_ARENA;
+    uint64_t number = offset % UNIT || !offset ? UINT64_MAX : ((const uint64_t *)pointer)[-1];
+    if (WS_UNLIKELY(number >= ws_arena.block_count || WS_BLOCKS[number].offset != offset ||
+                    WS_BLOCKS[number].state == WS_BLOCK_FREED))
+        ws_heap_bad_free(pointer);
+    return &WS_BLOCKS[number];
+}
+
+WS_NOINLINE static void drain_quarantine(void) {
+    if (!ws_arena.recycling) memset(reusable, 0xff, sizeof reusable);
+    ws_arena.recycling = true;
+    while (ws_arena.quarantined_bytes > QUARANTINE_BYTES / 2 &&
+           ws_arena.oldest_freed != ws_arena.newest_freed) {
+        uint32_t number = ws_arena.oldest_freed;
+        ws_block *block = &WS_BLOCKS[number];
+        size_t capacity = capacity_for(block->size);
+        uint32_t *list = reusable_list(capacity);
+        ws_arena.oldest_freed = block->next;
+        ws_arena.quarantined_bytes -= (uint32_t)capacity;
+        block->next = *list;
+        *list = number;
+    }
+}
+
+WS_INLINE void ws_arena_free(void *pointer, uintptr_t caller) {
+    ws_block *block = ws_arena_block(pointer);
+    if (WS_UNLIKELY(ws_race_tracking)) ws_race_free(pointer, block->size, caller);
+    uint32_t number = (uint32_t)(block - WS_BLOCKS);
+    size_t capacity = capacity_for(block->size);
+    ws_arena.live_count -= block->state == WS_BLOCK_LIVE;
+    block->state = WS_BLOCK_FREED;
+    block->freed_at = caller;
+    fill(pointer, capacity, poison_for(number));
+    if (ws_arena.quarantined_bytes)
+        WS_BLOCKS[ws_arena.newest_freed].next = number;
+    else
+        ws_arena.oldest_freed = number;
+    ws_arena.newest_freed = number;
+    ws_arena.quarantined_bytes += (uint32_t)capacity;
+    if (WS_UNLIKELY(ws_arena.quarantined_bytes > QUARANTINE_BYTES)) drain_quarantine();
+    if (WS_UNLIKELY(ws_world.explain)) ws_heap_remember_stack(block);
+}
+
+void *ws_arena_resize(void *pointer, size_t size, uintptr_t caller) {
+    ws_block *block = ws_arena_block(pointer);
+    if (size <= HEAP_BYTES_MOST && capacity_for(size) == capacity_for(block->size)) {
+        block->size = (uint32_t)size;
+        return pointer;
+    }
+    void *moved = ws_arena_alloc(size, UNIT, false, caller);
+    memcpy(moved, pointer, WS_MIN(size, block->size));
+    ws_arena_free(pointer, caller);
+    return moved;
+}
+
+ws_block *ws_arena_find(uintptr_t address) {
+    if (!ws_arena_has((void *)address)) return NULL;
+    uintptr_t offset = address - WS_SPACE_ARENA;
+    uint32_t low = 0;
+    for (uint32_t high = ws_arena.block_count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(WS_BLOCKS[middle].offset <= offset ? &low : &high) = middle;
+    }
+    ws_block *block = &WS_BLOCKS[low];
+    return offset - block->offset <= capacity_for(block->size) ? block : NULL;
+}
+
+const ws_block *ws_arena_find_spoiled(void) {
+    if (!ws_arena.quarantined_bytes) return NULL;
+    for (uint32_t number = ws_arena.oldest_freed;; number = WS_BLOCKS[number].next) {
+        const ws_block *block = &WS_BLOCKS[number];
+        const char *bytes = ws_block_bytes(block);
+        unit changed = {0, 0};
+        for (size_t at = 0; at < block->size; at += UNIT)
+            changed |= *(const unit *)(bytes + at) ^ poison_for(number);
+        if (changed[0] | changed[1]) return block;
+        if (number == ws_arena.newest_freed) return NULL;
+    }
+}
+
+void ws_arena_snapshot(void) {
+    for (uint32_t i = 0; i < ws_arena.block_count; i++)
+        if (WS_BLOCKS[i].state == WS_BLOCK_LIVE) WS_BLOCKS[i].state = WS_BLOCK_ROOT;
+    ws_arena = (ws_arena_state){.top = ws_arena.top, .block_count = ws_arena.block_count};
+    ws_snapshot_add((ws_range){WS_SPACE_ARENA, WS_SPACE_ARENA + ws_arena.top}, false);
+    ws_snapshot_add((ws_range){WS_SPACE_BLOCKS, (uintptr_t)(WS_BLOCKS + ws_arena.block_count)},
+                    false);
+}

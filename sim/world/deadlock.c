@@ -1,0 +1,59 @@
+#include "world/fault.h"
+#include "world/scheduler.h"
+
+static const ws_thread *holder_of(const ws_thread *thread) {
+    uint32_t number = thread->blocked && thread->holder ? *thread->holder - 1 : WS_NONE;
+    return number < ws_threads.started ? &ws_thread_table[number] : NULL;
+}
+
+static bool is_in_cycle(const ws_thread *thread) {
+    const ws_thread *other = holder_of(thread);
+    for (uint32_t i = 0; other && other != thread && i < ws_threads.started; i++)
+        other = holder_of(other);
+    return other == thread;
+}
+
+/* Those who wait for a thread that waits in turn are only bystanders. */
+static bool is_cause(const ws_thread *thread, bool cycle) {
+    const ws_thread *holder = holder_of(thread);
+    return cycle ? is_in_cycle(thread) : !holder || holder->ended;
+}
+
+static void add_thread(const ws_thread *thread, bool cause) {
+    ws_stack stack = ws_stack_of_suspended(thread->fiber->suspended);
+    const ws_thread *holder = holder_of(thread);
+    if (cause) ws_fault_add_site(&stack);
+    if (!holder)
+        ws_fault_add_line(&stack, "thread %u waits for %s", thread->number, thread->what);
+    else
+        ws_fault_add_line(&stack, "thread %u waits for %s thread %u%s", thread->number,
+                          thread->what, holder->number, holder->ended ? ", which has ended," : "");
+}
+
+void ws_world_describe_deadlock(void) {
+    uint32_t count = ws_scheduler.blocked_count;
+    bool cycle = false;
+    for (uint32_t i = 0; i < count; i++) cycle |= is_in_cycle(ws_scheduler.blocked[i]);
+    if (ws_threads.runnable)
+        ws_fault_set(WS_DEADLOCK, "", "No thread makes progress: %u spin%s, and %u wait%s.",
+                     ws_threads.runnable, ws_threads.runnable == 1 ? "s" : "", count,
+                     count == 1 ? "s" : "");
+    else if (count == 1)
+        ws_fault_set(WS_DEADLOCK, "", "The only thread is blocked for good.");
+    else
+        ws_fault_set(WS_DEADLOCK, "", "All %u threads are blocked for good.", count);
+
+    uint32_t shown = 0;
+    for (uint32_t i = 0; i < ws_threads.runnable && shown < WS_FAULT_LINES_MAX; i++, shown++) {
+        ws_stack stack = ws_stack_of_suspended(ws_scheduler.runnable[i]->fiber->suspended);
+        ws_fault_add_line(&stack, "thread %u spins", ws_scheduler.runnable[i]->number);
+    }
+    for (int causes = 1; causes >= (ws_world.explain ? 0 : 1); causes--) {
+        for (uint32_t i = 0; i < ws_threads.started && shown < WS_FAULT_LINES_MAX; i++) {
+            const ws_thread *thread = &ws_thread_table[i];
+            if (!thread->blocked || is_cause(thread, cycle) != causes) continue;
+            add_thread(thread, causes);
+            shown++;
+        }
+    }
+}

@@ -1,0 +1,26 @@
+/* Data races, by happens-before. Nothing is tracked until a second thread starts. */
+#pragma once
+
+#include "world/scheduler.h"
+
+extern bool ws_race_tracking;
+
+typedef enum { WS_ATOMIC_LOAD, WS_ATOMIC_STORE, WS_ATOMIC_UPDATE } ws_atomic_kind;
+
+void ws_race_reset(void);
+void ws_race_start_thread(ws_thread *thread);
+
+/* These are for when ws_race_tracking. `order` is one of __ATOMIC_*. */
+void ws_race_access(const void *address, size_t size, bool writes, uintptr_t caller);
+void ws_race_atomic(const void *address, size_t size, ws_atomic_kind kind, int order,
+                    uintptr_t caller);
+void ws_race_fence(int order);
+void ws_race_free(const void *address, size_t size, uintptr_t caller);
+/* For an object with no room for a ws_handover. The pointer lasts until the next call here. */
+ws_handover *ws_race_handover_at(const void *address);
+
+void ws_race_forget(ws_range range); /* The memory is put to a new use. */
+
+/* A plain access as a scheduling step. Where happens-before cannot be trusted, it finds a race with
+ * a thread that stands just before a conflicting access. */
+void ws_race_step_at_access(const void *address, size_t size, bool writes, uintptr_t caller);

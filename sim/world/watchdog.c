@@ -1,0 +1,135 @@
+#include "world/watchdog.h"
+
+#include "core/event.h"
+#include "core/hash.h"
+#include "core/words.h"
+#include "world/cpu.h"
+#include "world/crash.h"
+#include "world/fault.h"
+#include "world/module.h"
+#include "world/scheduler.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The kernel's CPU timers are as coarse as its tick, so this one goes by the wall clock, and then
+ * reads the CPU time. */
+#define TICK_LEAST_NS (100 * WS_US)
+#define TICK_MOST_NS (50 * WS_MS)
+#define RETRY_NS (25 * WS_US)
+#define BLOCKED_LEAST_NS (200 * WS_MS)
+
+enum { TICKS_PER_PATIENCE = 4, RETRIES_MAX = 2000 };
+
+static uint64_t patience = WS_SECOND;
+static timer_t timer;
+static bool timer_exists;
+static volatile sig_atomic_t ticking;
+static uint64_t meals;
+
+static struct {
+    uint64_t progress, cpu_ns, blocked_ns;
+    uint32_t ticks, retries;
+} stall;
+
+static uint64_t tick_ns(void) {
+    return WS_MIN(WS_MAX(patience / TICKS_PER_PATIENCE, TICK_LEAST_NS), TICK_MOST_NS);
+}
+
+static void tick_in(uint64_t delay_ns) {
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = (long)delay_ns}, NULL);
+}
+
+static uint64_t cpu_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * WS_SECOND + (uint64_t)now.tv_nsec;
+}
+
+_Noreturn static void report_hang(uintptr_t pc) {
+    const ws_stack *stack = ws_signal_stack();
+    const ws_module *module = ws_module_at(stack->count ? stack->pcs[0] : pc);
+    if (ws_threads.runnable > 1 && module && !module->instrumented_atomics) {
+        ws_fault_set(WS_HANG, "an uninstrumented loop",
+                     "A thread loops in uninstrumented code, where it cannot be preempted, and may "
+                     "be waiting for another. Build it with 'wakesim build'.");
+        ws_fault_add_line(stack, "looping");
+        ws_world_stop(WS_STOP_UNMODELLED);
+    }
+    ws_fault_set(WS_HANG, "", "The code runs on without ever calling back or returning.");
+    /* A tick lands anywhere in the loop, but always under the same call from the simulator. */
+    if (stack->count) {
+        ws_stack entry = ws_stack_of_call(stack->pcs[stack->unbroken - 1] + 1);
+        ws_fault_add_entry_site(&entry);
+    }
+    ws_fault_add_line(stack, "looping");
+    ws_world_stop(WS_STOP_FAULT);
+}
+
+/* Returns the delay until the next tick. */
+static uint64_t judge(void *context) {
+    uint64_t progress =
+        ws_hash_number(ws_world_runs, ws_events_count() + ws_scheduler.steps + meals);
+    if (progress != stall.progress) {
+        stall = (__typeof__(stall)){.progress = progress};
+        return tick_ns();
+    }
+    if (!stall.ticks++) stall.cpu_ns = cpu_ns();
+    stall.blocked_ns = ws_cpu_in_system_call(context) ? stall.blocked_ns + tick_ns() : 0;
+    uint64_t spent_ns = cpu_ns() - stall.cpu_ns;
+    if (stall.blocked_ns >= WS_MAX(patience, BLOCKED_LEAST_NS) && spent_ns < stall.blocked_ns / 2)
+        ws_unmodelled("a system call that blocks", ws_signal_stack());
+    if (stall.ticks < TICKS_PER_PATIENCE || spent_ns < patience) return tick_ns();
+
+    /* Elsewhere it may be inside malloc or stdio, which the host still needs. */
+    uintptr_t pc = ws_cpu_pc(context);
+    if (ws_module_at(pc) || ++stall.retries > RETRIES_MAX) report_hang(pc);
+    return RETRY_NS;
+}
+
+static void on_tick(int number, siginfo_t *info, void *context) {
+    (void)number, (void)info;
+    int saved_errno = errno;
+    ticking = false;
+    if (ws_simulating()) {
+        tick_in(judge(context));
+        ticking = true;
+    }
+    errno = saved_errno;
+}
+
+static void forget_timer(void) {
+    timer_exists = false;
+    ticking = false;
+}
+
+WS_COLD static void start_ticking(void) {
+    static bool watches_forks;
+    if (!watches_forks) watches_forks = !pthread_atfork(NULL, NULL, forget_timer);
+    if (!timer_exists) {
+        ws_signal_handle(SIGVTALRM, on_tick, NULL);
+        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
+        event._sigev_un._tid = gettid();
+        if (timer_create(CLOCK_MONOTONIC, &event, &timer)) ws_die("cannot create a timer");
+        timer_exists = true;
+    }
+    /* Each time, since a fuzzer installs handlers of its own after loading. */
+    ws_crash_catch();
+    ticking = true;
+    tick_in(tick_ns());
+}
+
+void ws_watchdog_arm(void) {
+    if (WS_UNLIKELY(!ticking)) start_ticking();
+}
+
+void ws_watchdog_feed(void) {
+    meals++;
+}
+
+void ws_world_set_patience(uint64_t patience_ns) {
+    if (patience_ns != patience) ticking = false;
+    patience = patience_ns;
+}
