@@ -10,18 +10,23 @@ target_compile_definitions(wakesim PRIVATE WS_INSTRUMENT_FLAGS="${instrument_fla
 function(wakesim_add_plugin folder source)
     cmake_parse_arguments(PARSE_ARGV 2 plugin INSTRUMENTED "" "")
     get_filename_component(name ${source} NAME_WE)
-    add_library(plugin-${name} MODULE ${source})
-    set_target_properties(plugin-${name} PROPERTIES
+    set(target plugin-${name})
+    if(TARGET ${target}) # One source may be built in two ways.
+        get_filename_component(variant ${folder} NAME)
+        set(target ${target}-${variant})
+    endif()
+    add_library(${target} MODULE ${source})
+    set_target_properties(${target} PROPERTIES
                           PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
-    target_include_directories(plugin-${name} PRIVATE ${PROJECT_SOURCE_DIR}/sim/include)
-    target_compile_definitions(plugin-${name} PRIVATE _GNU_SOURCE)
-    target_compile_options(plugin-${name} PRIVATE -O2 -g -UNDEBUG)
-    target_link_options(plugin-${name} PRIVATE -Wl,--build-id)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sim/include)
+    target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+    target_compile_options(${target} PRIVATE -O2 -g -UNDEBUG)
+    target_link_options(${target} PRIVATE -Wl,--build-id)
     if(plugin_INSTRUMENTED)
-        target_compile_options(plugin-${name} PRIVATE ${WAKESIM_INSTRUMENT}
+        target_compile_options(${target} PRIVATE ${WAKESIM_INSTRUMENT}
                                $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
     endif()
-    set(plugin_target plugin-${name} PARENT_SCOPE)
+    set(plugin_target ${target} PARENT_SCOPE)
 endfunction()
 
 file(GLOB built_ins CONFIGURE_DEPENDS *.c)

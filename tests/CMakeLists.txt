@@ -4,6 +4,7 @@
 #   plugins/*.c                    become build/tests/plugins/NAME.so
 #   plugins/instrumented/*.c       the same, instrumented as by `wakesim build`
 #   executors/                     likewise become build/tests/executors/NAME.so
+#   programs/                      become build/tests/programs/NAME.so, and plain/NAME.so there
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(PkgConfig REQUIRED)
@@ -21,6 +22,8 @@ add_test_plugins(plugins plugins)
 add_test_plugins(plugins/instrumented plugins INSTRUMENTED)
 add_test_plugins(executors executors)
 add_test_plugins(executors/instrumented executors INSTRUMENTED)
+add_test_plugins(programs programs INSTRUMENTED)
+add_test_plugins(programs programs/plain)
 
 # One program for each group, since a link with LTO is slow.
 function(add_test_group group)

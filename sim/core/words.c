@@ -126,3 +126,9 @@ ws_word ws_hex_word(uint64_t hash) {
     snprintf(word.text, sizeof word.text, "%016" PRIx64, hash);
     return word;
 }
+
+bool ws_starts_with_any(const char *text, const char *const *prefixes) {
+    for (; *prefixes; prefixes++)
+        if (!strncmp(text, *prefixes, strlen(*prefixes))) return true;
+    return false;
+}

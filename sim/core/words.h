@@ -27,6 +27,8 @@ ws_word ws_duration_word(uint64_t duration_ns); /* Exact, so that it parses back
 ws_word ws_count_word(uint64_t count);          /* 1,234,567 */
 ws_word ws_hex_word(uint64_t hash);             /* Sixteen digits. */
 
+bool ws_starts_with_any(const char *text, const char *const *prefixes); /* Ends with NULL. */
+
 static inline const char *ws_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }

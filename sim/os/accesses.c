@@ -49,7 +49,8 @@ static WS_INLINE void on_access(const void *address, size_t size, bool writes, u
     }
 #define ACCESSES_AS(prefix, size)                                                                  \
     ACCESS(prefix##read##size, size, false)                                                        \
-    ACCESS(prefix##write##size, size, true) ACCESS(prefix##volatile_read##size, size, false)       \
+    ACCESS(prefix##write##size, size, true)                                                        \
+    ACCESS(prefix##volatile_read##size, size, false)                                               \
         ACCESS(prefix##volatile_write##size, size, true)                                           \
             ACCESS(prefix##read_write##size, size, true)
 #define ACCESSES(size) ACCESSES_AS(, size) ACCESSES_AS(unaligned_, size)
@@ -94,11 +95,11 @@ WS_TSAN_HOOK(void *, memset, void *to, int byte, size_t size) {
 
 /* The annotations by which code tells ThreadSanitizer of an order that it cannot see. */
 WS_TSAN_HOOK(void, acquire, const void *address) {
-    if (ws_race_tracking) ws_handover_acquire(ws_race_handover_at(address));
+    ws_race_acquire_at(address);
 }
 
 WS_TSAN_HOOK(void, release, const void *address) {
-    if (ws_race_tracking) ws_handover_release(ws_race_handover_at(address));
+    ws_race_release_at(address);
 }
 
 #define IGNORED(name)                                                                              \

@@ -1,14 +1,13 @@
 /* Atomics, as -fsanitize=thread reports them. Each is a scheduling step, and since only one thread
  * runs at a time, plain operations then carry it out. Every execution is sequentially consistent;
  * the memory orders decide only what counts as a race. */
-#include "core/choice.h"
 #include "os/hooks.h"
-#include "os/model.h"
+#include "os/sync.h"
 #include "world/heap_fault.h"
 #include "world/race.h"
 #include "world/snapshot.h"
 
-enum { ORDER_MASK = 0x7fff, WEAK_FAILURE_ODDS = 32 }; /* gcc keeps hints above the order. */
+enum { ORDER_MASK = 0x7fff }; /* gcc keeps hints above the order. */
 
 typedef uint8_t word8;
 typedef uint16_t word16;
@@ -26,15 +25,10 @@ static WS_INLINE void after(const void *address, size_t size, ws_atomic_kind kin
     if (ws_race_tracking) ws_race_atomic(address, size, kind, order & ORDER_MASK, caller);
 }
 
-static uint32_t rarely(ws_random *random, uint32_t options) {
-    (void)options;
-    return ws_random_one_in(random, WEAK_FAILURE_ODDS);
-}
-
 /* Never twice in a row, so that a retry gets through. */
 static bool fails_weakly(void) {
     static WS_RUN_STATE bool failed;
-    failed = !failed && ws_threads.started > 1 && ws_choose(WS_CHOICE_SPURIOUS, 2, rarely);
+    failed = !failed && ws_threads.started > 1 && ws_happens_spuriously();
     return failed;
 }
 

@@ -27,6 +27,10 @@ bool ws_timespec_valid(const struct timespec *time) {
     return (uint64_t)time->tv_nsec < WS_SECOND;
 }
 
+bool ws_duration_valid(const struct timespec *time) {
+    return !time || (ws_timespec_valid(time) && time->tv_sec >= 0);
+}
+
 struct timespec ws_timespec_from(uint64_t ns) {
     return (struct timespec){(time_t)(ns / WS_SECOND), (long)(ns % WS_SECOND)};
 }
@@ -100,7 +104,7 @@ static int sleep_until(uint64_t deadline_ns) {
 }
 
 int ws_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time) {
-    if (!is_known(clock) || !ws_timespec_valid(time) || time->tv_sec < 0) return EINVAL;
+    if (!is_known(clock) || !ws_duration_valid(time)) return EINVAL;
     return sleep_until(flags & TIMER_ABSTIME ? ws_deadline_at(clock, time)
                                              : ws_deadline_after(time));
 }

@@ -6,6 +6,7 @@
 #include <time.h>
 
 bool ws_timespec_valid(const struct timespec *time); /* As to its nanoseconds. */
+bool ws_duration_valid(const struct timespec *time); /* Nor is it negative. NULL is valid. */
 struct timespec ws_timespec_from(uint64_t ns);
 uint64_t ws_timespec_ns(const struct timespec *time); /* At least 0; WS_NEVER if it is huge. */
 

@@ -1,7 +1,7 @@
 /* The process: how it ends, who it is, and what it has loaded. */
-#include "os/process.h"
 #include "os/model.h"
 #include "os/os.h"
+#include "os/threads.h"
 #include "world/fault.h"
 #include "world/module.h"
 #include "world/scheduler.h"
@@ -46,6 +46,7 @@ _Noreturn static void exit_at_once(int status) {
 void ws_process_exit(int status) {
     if (whole_program && !(status & 0xff)) {
         ws_step(NULL, 0, WS_CALLER);
+        ws_destructors_run(&ws_pthread_self()->destructors);
         ws_destructors_run(&exit_handlers);
     }
     exit_at_once(status);

@@ -2,6 +2,7 @@
 #include "os/streams.h"
 
 #include "os/model.h"
+#include "os/random.h"
 #include "world/world.h"
 
 #include <stdarg.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static FILE *model_stdin, *model_stdout, *model_stderr;
+static FILE *model_stdin, *model_stdout, *model_stderr, *entropy;
 
 static ssize_t record(void *unused, const char *bytes, size_t size) {
     (void)unused;
@@ -17,8 +18,14 @@ static ssize_t record(void *unused, const char *bytes, size_t size) {
     return (ssize_t)size;
 }
 
-static FILE *open_stream(const char *mode) {
-    FILE *stream = fopencookie(NULL, mode, (cookie_io_functions_t){.write = record});
+static ssize_t read_entropy(void *unused, char *bytes, size_t size) {
+    (void)unused;
+    return ws_getrandom(bytes, size);
+}
+
+static FILE *open_stream(const char *mode, cookie_read_function_t *source) {
+    FILE *stream =
+        fopencookie(NULL, mode, (cookie_io_functions_t){.read = source, .write = record});
     if (!stream) ws_die("out of memory");
     setvbuf(stream, NULL, _IONBF, 0);
     return stream;
@@ -26,9 +33,10 @@ static FILE *open_stream(const char *mode) {
 
 void ws_streams_open(void) {
     if (model_stdin) return;
-    model_stdin = open_stream("r");
-    model_stdout = open_stream("w");
-    model_stderr = open_stream("w");
+    model_stdin = open_stream("r", NULL);
+    model_stdout = open_stream("w", NULL);
+    model_stderr = open_stream("w", NULL);
+    entropy = open_stream("r", read_entropy);
 }
 
 static int model_fileno(FILE *stream) {
@@ -50,21 +58,22 @@ static int model_putc(int character, FILE *stream) {
     return putc(character, redirect(stream));
 }
 
-static bool is_standard(const FILE *stream) {
-    return stream == model_stdin || stream == model_stdout || stream == model_stderr;
+bool ws_stream_is_ours(const FILE *stream) {
+    return stream == model_stdin || stream == model_stdout || stream == model_stderr ||
+           stream == entropy;
+}
+
+FILE *ws_stream_of_entropy(void) {
+    return entropy;
 }
 
 static int model_fflush(FILE *stream) {
     return stream ? fflush(redirect(stream)) : 0;
 }
 
-static int model_fclose(FILE *stream) {
-    return is_standard(stream) ? 0 : fclose(stream);
-}
-
 /* A buffer would carry output over into the next run. */
 static int model_setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
-    return is_standard(stream) ? 0 : setvbuf(stream, buffer, mode, size);
+    return ws_stream_is_ours(stream) ? 0 : setvbuf(stream, buffer, mode, size);
 }
 
 WS_PRINTF(1, 0) static int model_vprintf(const char *format, va_list arguments) {
@@ -122,7 +131,6 @@ const ws_import ws_streams_imports[] = {WS_MODEL_AS(stdin, &model_stdin),
                                         WS_MODEL(fwrite),
                                         WS_MODEL(putc),
                                         WS_MODEL(fflush),
-                                        WS_MODEL(fclose),
                                         WS_MODEL(setvbuf),
                                         WS_MODEL_AS(setbuf, ws_os_succeed),
                                         WS_MODEL_AS(setbuffer, ws_os_succeed),

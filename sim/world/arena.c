@@ -111,6 +111,16 @@ void *ws_arena_alloc_root(size_t size, size_t alignment) {
     return ws_block_bytes(block);
 }
 
+void *ws_arena_grow_root(void *root, size_t size) {
+    size_t old_size = root ? ws_arena_block(root)->size : 0;
+    if (size <= old_size) return root;
+    void *grown = ws_arena_alloc_root(size, UNIT);
+    if (!root) return grown;
+    memcpy(grown, root, old_size);
+    ws_arena_free(root, 0);
+    return grown;
+}
+
 WS_INLINE ws_block *ws_arena_block(void *pointer) {
     uintptr_t offset = (uintptr_t)pointer - WS_SPACE_ARENA;
     uint64_t number = offset % UNIT || !offset ? UINT64_MAX : ((const uint64_t *)pointer)[-1];

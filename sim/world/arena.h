@@ -50,6 +50,7 @@ enum { WS_POISON_SHIFT = 24 };
 void *ws_arena_alloc(size_t size, size_t alignment, bool zeroed, uintptr_t caller);
 void *ws_arena_resize(void *pointer, size_t size, uintptr_t caller);
 void *ws_arena_alloc_root(size_t size, size_t alignment); /* Zeroed. For the model's own state. */
+void *ws_arena_grow_root(void *root, size_t size); /* Which may be NULL. The rest is zeroed. */
 
 /* These end the run unless the pointer is the start of a block that is not yet freed. */
 ws_block *ws_arena_block(void *pointer);

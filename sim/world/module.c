@@ -1,22 +1,18 @@
 #include "world/module.h"
 
+#include "core/words.h"
+
 #include <string.h>
 
 ws_module_list ws_modules;
 static ws_module_list loaded;
 static size_t host_count;
 
-static bool is_among(const char *name, const char *const *prefixes) {
-    for (; *prefixes; prefixes++)
-        if (!strncmp(name, *prefixes, strlen(*prefixes))) return true;
-    return false;
-}
-
 static bool belongs_to_system(const char *name) {
     static const char *const names[] = {
         "libc.so",  "libm.so",    "libpthread.so", "libdl.so",     "librt.so", "libgcc_s.so",
         "ld-linux", "libasan.so", "libubsan.so",   "libclang_rt.", NULL};
-    return is_among(name, names);
+    return ws_starts_with_any(name, names);
 }
 
 ws_range ws_module_segment(const ws_module *module, const Elf64_Phdr *header) {
@@ -34,7 +30,7 @@ static int note_module(struct dl_phdr_info *info, size_t size, void *unused) {
                         .headers = info->dlpi_phdr,
                         .header_count = info->dlpi_phnum,
                         .locals_id = info->dlpi_tls_modid};
-    module.language_runtime = is_among(module.name, runtimes);
+    module.language_runtime = ws_starts_with_any(module.name, runtimes);
     for (size_t i = 0; i < module.header_count; i++) {
         if (module.headers[i].p_type != PT_LOAD) continue;
         ws_range segment = ws_module_segment(&module, &module.headers[i]);

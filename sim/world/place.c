@@ -1,5 +1,6 @@
 #include "world/place.h"
 
+#include "core/words.h"
 #include "world/module.h"
 
 #include <ctype.h>
@@ -74,20 +75,14 @@ static char *readable(const char *symbol) {
     return ws_copy_text(text[0] ? text : symbol);
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes) {
-    for (; *prefixes; prefixes++)
-        if (!strncmp(text, *prefixes, strlen(*prefixes))) return true;
-    return false;
-}
-
 static ws_place *new_place(const ws_module *module, char *function, const char *file, int line) {
     static const char *const standard_names[] = {"std::", "core::", "alloc::", "__", "rust_", NULL};
     static const char *const standard_files[] = {"/rustc/", "/rust/deps/", "library/", NULL};
     ws_place *place = ws_alloc(1, sizeof *place);
     place->function = function;
     place->source = file ? ws_format("%s:%d", basename(file), line) : ws_copy_text(module->name);
-    place->standard = module->language_runtime || starts_with_any(function, standard_names) ||
-                      (file && (starts_with_any(file, standard_files) || strstr(file, "/c++/")));
+    place->standard = module->language_runtime || ws_starts_with_any(function, standard_names) ||
+                      (file && (ws_starts_with_any(file, standard_files) || strstr(file, "/c++/")));
     return place;
 }
 

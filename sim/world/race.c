@@ -6,6 +6,8 @@
 #include "world/shadow.h"
 #include "world/vector_clock.h"
 
+#include <errno.h>
+
 enum { RACING = WS_ACCESS_WRITES | WS_ACCESS_PLAIN }; /* What a racing pair has between them. */
 
 bool ws_race_tracking;
@@ -61,6 +63,11 @@ WS_COLD _Noreturn static void report(uintptr_t address, ws_access earlier, uint8
     ws_world_stop(WS_STOP_FAULT);
 }
 
+/* All simulated threads have it at one address, though each has its own value. */
+WS_COLD static bool is_errno(uintptr_t address) {
+    return address / WS_CELL_BYTES == (uintptr_t)&errno / WS_CELL_BYTES;
+}
+
 /* Checks the access against those remembered, and puts it in the place of any that it covers. */
 static WS_INLINE void check_cell(ws_cell *cell, uint8_t bytes, uint8_t kind, uintptr_t caller) {
     const ws_thread *self = ws_self;
@@ -70,7 +77,8 @@ static WS_INLINE void check_cell(ws_cell *cell, uint8_t bytes, uint8_t kind, uin
         ws_access old = cell->accesses[i];
         bool ordered = old.time <= clock[old.thread];
         bool conflicts = ((old.bytes & bytes) != 0) & (((old.kind | kind) & RACING) == RACING);
-        if (WS_UNLIKELY(!ordered & conflicts)) report(cell->address, old, kind, caller);
+        if (WS_UNLIKELY(!ordered & conflicts) && !is_errno(cell->address))
+            report(cell->address, old, kind, caller);
         bool covered = ordered & !((old.bytes & ~bytes) | (old.kind & ~kind));
         cell->accesses[kept] = old;
         kept += !covered;
@@ -130,8 +138,14 @@ static ws_handover *handover_in(ws_cell *cell, const void *address) {
     return &cell->released[(uintptr_t)address / 4 % 2];
 }
 
-ws_handover *ws_race_handover_at(const void *address) {
-    return handover_in(ws_shadow_cell(cell_address(address)), address);
+void ws_race_release_at(const void *address) {
+    if (ws_race_tracking)
+        ws_handover_release(handover_in(ws_shadow_cell(cell_address(address)), address));
+}
+
+void ws_race_acquire_at(const void *address) {
+    if (ws_race_tracking)
+        ws_handover_acquire(handover_in(ws_shadow_cell(cell_address(address)), address));
 }
 
 WS_INLINE void ws_race_atomic(const void *address, size_t size, ws_atomic_kind kind, int order,
@@ -169,7 +183,7 @@ static void find_witness(ws_range bytes, bool writes, uintptr_t caller) {
         const ws_thread *other = ws_scheduler.runnable[i];
         ws_range theirs = other->access.bytes;
         if (theirs.start >= bytes.end || bytes.start >= theirs.end) continue;
-        if (!writes && !other->access.writes) continue;
+        if ((!writes && !other->access.writes) || is_errno(bytes.start)) continue;
         ws_access earlier = {.caller = other->caller,
                              .thread = (uint16_t)other->number,
                              .kind = WS_ACCESS_PLAIN | other->access.writes};

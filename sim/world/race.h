@@ -16,8 +16,10 @@ void ws_race_atomic(const void *address, size_t size, ws_atomic_kind kind, int o
                     uintptr_t caller);
 void ws_race_fence(int order);
 void ws_race_free(const void *address, size_t size, uintptr_t caller);
-/* For an object with no room for a ws_handover. The pointer lasts until the next call here. */
-ws_handover *ws_race_handover_at(const void *address);
+
+/* For an object with no room for a ws_handover. */
+void ws_race_release_at(const void *address);
+void ws_race_acquire_at(const void *address);
 
 void ws_race_forget(ws_range range); /* The memory is put to a new use. */
 

@@ -20,7 +20,7 @@ void ws_scheduler_reset(ws_thread *first) {
     ws_scheduler.deadline_ns = ws_scheduler.nap_until_ns = WS_NEVER;
     ws_scheduler.position = ws_scheduler.blocked_count = 0;
     ws_scheduler.unserved = 1;
-    ws_scheduler.steps_at_accesses = ws_scheduler.finished = false;
+    ws_scheduler.steps_at_accesses = ws_scheduler.coarse = ws_scheduler.finished = false;
     ws_scheduler.runnable[0] = ws_self = first;
     ws_locals_switch(first->locals);
 }

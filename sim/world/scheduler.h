@@ -51,6 +51,7 @@ typedef struct {
     uint32_t unserved;     /* Runnable threads that have had no step in this fair round. */
     uint32_t blocked_count;
     bool steps_at_accesses; /* Plain accesses are scheduling steps in this run. */
+    bool coarse;            /* Not every atomic is a step. */
     bool finished;
     bool loading;
     ws_thread *runnable[WS_THREADS_MAX]; /* By number. */
@@ -80,6 +81,7 @@ bool ws_thread_wait_for_holder(const void *key, uint64_t deadline_ns, const char
 uint32_t ws_thread_wake_some(const void *key, uint32_t most);
 
 uint32_t ws_thread_start_with_stack(void (*entry)(void *), void *argument, size_t stack_bytes);
+bool ws_thread_join_until(uint32_t thread, uint64_t deadline_ns); /* False at the deadline. */
 _Noreturn void ws_thread_exit(void);
 _Noreturn void ws_thread_exit_all(void); /* As if the first thread's function had returned. */
 /* Runs on each thread but the first, after its function returns. */

@@ -38,6 +38,8 @@ void ws_strategy_begin(void) {
     if (image->instrumented_accesses && (ws_world.ignore_races || image->hidden_synchronisation))
         ws_scheduler.steps_at_accesses = ws_choose(WS_CHOICE_GRAIN, 2, mostly_fine);
 
+    ws_scheduler.coarse = !image->instrumented_atomics || image->hidden_synchronisation;
+
     ws_current_strategy = &ws_uniform;
     if (!ws_choice_is_seeded(WS_CHOICE_THREAD)) return;
     ws_current_strategy = selected ? selected : draw(&ws_choices.random);

@@ -135,9 +135,14 @@ void ws_thread_exit_all(void) {
     __builtin_unreachable();
 }
 
-void ws_thread_join(uint32_t thread) {
+bool ws_thread_join_until(uint32_t thread, uint64_t deadline_ns) {
     ws_thread *other = &ws_thread_table[thread];
     uint32_t holder = thread + 1;
-    while (!other->ended) ws_thread_wait_for_holder(other, WS_NEVER, "the end of", &holder);
-    ws_handover_acquire(&other->clock);
+    if (!other->ended) ws_thread_wait_for_holder(other, deadline_ns, "the end of", &holder);
+    if (other->ended) ws_handover_acquire(&other->clock);
+    return other->ended;
+}
+
+void ws_thread_join(uint32_t thread) {
+    ws_thread_join_until(thread, WS_NEVER);
 }
