@@ -19,6 +19,8 @@ if(WAKESIM_SANITIZE)
     target_compile_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE}
                            -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE})
+    # AddressSanitizer can pass on a C++ plug-in's exceptions only if this is there from the start.
+    target_link_libraries(wakesim_sim PUBLIC -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
 elseif(WAKESIM_LTO)
     set(lto $<IF:$<C_COMPILER_ID:GNU>,-flto=auto,-flto>)
     target_compile_options(wakesim_sim PUBLIC ${lto})

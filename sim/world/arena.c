@@ -1,6 +1,7 @@
 #include "world/arena.h"
 
 #include "world/heap_fault.h"
+#include "world/module.h"
 #include "world/race.h"
 #include "world/snapshot.h"
 #include "world/world.h"
@@ -11,7 +12,8 @@ enum {
     UNIT = 16, /* The least alignment, and the size of the header that holds a block's number. */
     EXACT_MAX = 1024,
     CLASSES = EXACT_MAX / UNIT + 4 * 24,
-    QUARANTINE_BYTES = 1 << 20
+    QUARANTINE_BYTES = 1 << 20,
+    RESERVE_BYTES_LEAST = 1 << 16
 };
 
 #define HEAP_BYTES_DEFAULT (256 * WS_MIB)
@@ -202,11 +204,24 @@ const ws_block *ws_arena_find_spoiled(void) {
     }
 }
 
+/* The C++ library sets a large block aside for when malloc fails, which here it never does. */
+static bool is_emergency_reserve(const ws_block *block) {
+    const ws_module *module = ws_module_at(block->allocated_at);
+    return module && module->language_runtime && block->size >= RESERVE_BYTES_LEAST &&
+           block - WS_BLOCKS <= 1;
+}
+
 void ws_arena_snapshot(void) {
-    for (uint32_t i = 0; i < ws_arena.block_count; i++)
-        if (WS_BLOCKS[i].state == WS_BLOCK_LIVE) WS_BLOCKS[i].state = WS_BLOCK_ROOT;
+    uintptr_t start = WS_SPACE_ARENA;
+    for (ws_block *block = WS_BLOCKS; block != WS_BLOCKS + ws_arena.block_count; block++) {
+        if (block->state == WS_BLOCK_LIVE) block->state = WS_BLOCK_ROOT;
+        if (!is_emergency_reserve(block)) continue;
+        ws_snapshot_add((ws_range){start, (uintptr_t)ws_block_bytes(block)}, false);
+        start = (uintptr_t)ws_block_bytes(block) + block->size;
+        block->size = 0;
+    }
     ws_arena = (ws_arena_state){.top = ws_arena.top, .block_count = ws_arena.block_count};
-    ws_snapshot_add((ws_range){WS_SPACE_ARENA, WS_SPACE_ARENA + ws_arena.top}, false);
+    ws_snapshot_add((ws_range){start, WS_SPACE_ARENA + ws_arena.top}, false);
     ws_snapshot_add((ws_range){WS_SPACE_BLOCKS, (uintptr_t)(WS_BLOCKS + ws_arena.block_count)},
                     false);
 }

@@ -51,7 +51,7 @@ void ws_world_describe_deadlock(void) {
     for (int causes = 1; causes >= (ws_world.explain ? 0 : 1); causes--) {
         for (uint32_t i = 0; i < ws_threads.started && shown < WS_FAULT_LINES_MAX; i++) {
             const ws_thread *thread = &ws_thread_table[i];
-            if (!thread->blocked || is_cause(thread, cycle) != causes) continue;
+            if (!thread->blocked || !thread->what || is_cause(thread, cycle) != causes) continue;
             add_thread(thread, causes);
             shown++;
         }

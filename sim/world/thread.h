@@ -25,7 +25,8 @@ void ws_thread_join(uint32_t thread);
 void ws_thread_step(void);
 
 /* Blocks until ws_thread_wake_all(key), or until the deadline, which may be WS_NEVER. Returns false
- * at the deadline. `what` describes the wait in a deadlock. Neither call orders memory. */
+ * at the deadline. `what` describes the wait in a deadlock, unless it is NULL. Neither call orders
+ * memory. */
 bool ws_thread_wait(const void *key, uint64_t deadline_ns, const char *what);
 void ws_thread_wake_all(const void *key); /* Also from the host. It never switches threads. */
 

@@ -25,6 +25,7 @@ static int global = 7;
 static _Thread_local int local = 5;
 static _Thread_local int near_local __attribute__((tls_model("initial-exec"))) = 3;
 static int *from_constructor;
+static int large[1 << 20] = {[1 << 19] = 9};
 
 __attribute__((constructor)) static void construct(void) {
     from_constructor = calloc(1, sizeof *from_constructor);
@@ -33,8 +34,8 @@ __attribute__((constructor)) static void construct(void) {
 CASE(change_everything) {
     node *fresh = malloc(sizeof *fresh);
     kept = fresh;
-    printf("%d %d %d %d %p %x %d %ld\n", global++, local++, near_local++, (*from_constructor)++,
-           (void *)fresh, (unsigned)fresh->count, rand(), (long)time(NULL));
+    printf("%d %d %d %d %d %p %x %d %ld\n", global++, local++, near_local++, (*from_constructor)++,
+           large[1 << 19]++, (void *)fresh, (unsigned)fresh->count, rand(), (long)time(NULL));
     fresh->count = 1;
 }
 

@@ -27,7 +27,7 @@ TEST(every_run_starts_from_the_same_state) {
     load();
     assert_int_equal(run("change_everything"), WS_STOP_DONE);
     const char *first = test_format("%s", ws_world_output());
-    assert_contains(first, "7 5 3 0 0x2000");
+    assert_contains(first, "7 5 3 0 9 0x2000");
     assert_int_equal(run("follow_null"), WS_STOP_FAULT);
     assert_int_equal(run("change_everything"), WS_STOP_DONE);
     assert_string_equal(ws_world_output(), first);

@@ -1,4 +1,4 @@
-//! The benchmark's workloads under Shuttle's random scheduler: `shuttle-bench w1|w2 RUNS`.
+//! The benchmark's workloads under Shuttle's random scheduler: `shuttle-bench w1|w2|w3 RUNS`.
 //! Prints one JSON object. The time leaves out the start of the process.
 
 use futures_channel::oneshot;
@@ -7,6 +7,10 @@ use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, Runner};
 use std::process::ExitCode;
 use std::time::Instant;
+
+use shuttle as peer;
+#[path = "../../w3.rs"]
+mod w3;
 
 const TASKS: usize = 8;
 const YIELDS: usize = 16;
@@ -51,6 +55,7 @@ fn parse(arguments: &[String]) -> Option<(fn(), usize)> {
     let workload = match name.as_str() {
         "w1" => w1,
         "w2" => w2,
+        "w3" => w3::w3,
         _ => return None,
     };
     Some((workload, runs.parse().ok()?))
@@ -59,7 +64,7 @@ fn parse(arguments: &[String]) -> Option<(fn(), usize)> {
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some((workload, runs)) = parse(&arguments) else {
-        eprintln!("usage: shuttle-bench w1|w2 RUNS");
+        eprintln!("usage: shuttle-bench w1|w2|w3 RUNS");
         return ExitCode::from(2);
     };
     let start = Instant::now();

@@ -1,0 +1,153 @@
+/* What whole programs get up to: `habits SHAPE`. */
+#include "program.h"
+
+#include <semaphore.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static atomic_int flag;
+static volatile int total;
+
+THREAD(add_unlocked) {
+    total = total + 1;
+}
+
+SHAPE(lose_an_update) {
+    start(add_unlocked);
+    start(add_unlocked);
+    join_all();
+    printf("the total is %d\n", total);
+    assert(total == 2);
+}
+
+THREAD(set_flag) {
+    flag = 1;
+}
+
+SHAPE(exit_badly_if_overtaken) {
+    start(set_flag);
+    exit(flag ? 7 : 0);
+}
+
+THREAD(signal_without_lock) {
+    flag = 1;
+    pthread_cond_signal(&changed);
+}
+
+SHAPE(miss_a_signal) {
+    start(signal_without_lock);
+    pthread_mutex_lock(&mutex);
+    while (!flag) pthread_cond_wait(&changed, &mutex);
+    pthread_mutex_unlock(&mutex);
+}
+
+THREAD(signal_with_lock) {
+    LOCKED(&mutex, signal_without_lock(NULL));
+}
+
+SHAPE(trust_a_wakeup) {
+    pthread_mutex_lock(&mutex);
+    start(signal_with_lock);
+    pthread_cond_wait(&changed, &mutex);
+    assert(flag);
+    pthread_mutex_unlock(&mutex);
+}
+
+static int *_Atomic shared;
+
+THREAD(take_and_free) {
+    free(atomic_exchange(&shared, NULL));
+}
+
+SHAPE(use_what_another_frees) {
+    shared = calloc(1, sizeof(atomic_int));
+    start(take_and_free);
+    atomic_int *seen = (atomic_int *)shared;
+    if (seen) (*seen)++;
+}
+
+THREAD(sleep_then_set) {
+    sleep(600);
+    flag = 1;
+}
+
+SHAPE(spin_on_a_sleeper) {
+    start(sleep_then_set);
+    while (!flag) {
+    }
+}
+
+SHAPE(spin_for_ever) {
+    start(add_unlocked);
+    while (!flag) {
+    }
+}
+
+SHAPE(poll_for_ever) {
+    while (!flag) usleep(1000);
+}
+
+THREAD(tick_for_ever) {
+    for (;;) usleep(1000);
+}
+
+SHAPE(deadlock_beside_a_ticker) {
+    start(tick_for_ever);
+    LOCKED(&mutex, pthread_mutex_lock(&mutex));
+}
+
+THREAD(count_a_lot) {
+    for (int i = 0; i < 20000; i++) LOCKED(&mutex, total = total + 1);
+}
+
+SHAPE(work_at_length) {
+    start(count_a_lot);
+    start(count_a_lot);
+    join_all();
+    assert(total == 40000);
+}
+
+SHAPE(start_many_in_turn) {
+    for (int i = 0; i < 500; i++) {
+        start(add_unlocked);
+        join_all();
+    }
+    assert(total == 500);
+}
+
+SHAPE(leave_before_the_others) {
+    start(set_flag);
+    pthread_exit(NULL);
+}
+
+SHAPE(open_a_socket) {
+    total = socket(AF_UNIX, SOCK_STREAM, 0);
+}
+
+static sem_t wanted, served;
+static pthread_t server;
+
+THREAD(serve) {
+    sem_wait(&wanted);
+    sem_post(&served);
+}
+
+__attribute__((constructor)) static void start_server(void) {
+    pthread_create(&server, NULL, serve, NULL);
+}
+
+SHAPE(use_a_thread_from_a_constructor) {
+    sem_post(&wanted);
+    sem_wait(&served);
+    pthread_join(server, NULL);
+}
+
+int main(int count, char **arguments) {
+    assert(count == 2);
+    run_shape(arguments[1]);
+    join_all();
+    return 0;
+}
