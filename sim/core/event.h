@@ -6,8 +6,8 @@
 /* Run hashes depend on these numbers: add kinds at the end. */
 typedef enum {
     WS_EVENT_CALL,          /* The host calls the executor. detail: ws_hook. */
-    WS_EVENT_RETURN,        /* That call returns. value: when it began. */
-    WS_EVENT_SPAWN,         /* detail: ws_spawn_kind. value: the scenario's actor that it runs. */
+    WS_EVENT_RETURN,        /* That call returns. */
+    WS_EVENT_SPAWN,         /* detail: WS_SPAWN_* bits. value: its actor, or WS_NONE. */
     WS_EVENT_SPAWN_SKIPPED, /* The executor cannot take a task now. value: the actor. */
     WS_EVENT_WAKE,          /* detail: WS_WAKE_* bits. */
     WS_EVENT_DELIVERED,     /* A spawn or wake returns, and other events came in between. */
@@ -15,24 +15,25 @@ typedef enum {
     WS_EVENT_PENDING,       /* The poll returns. detail: WS_PENDING_* bits. */
     WS_EVENT_READY,
     WS_EVENT_CANCEL,  /* detail: WS_TASK_* bits before it. */
-    WS_EVENT_RELEASE, /* The handle is given up. detail: WS_TASK_* bits. */
+    WS_EVENT_RELEASE, /* Its handle is given up. detail: WS_TASK_* bits. */
     WS_EVENT_DROP,    /* detail: WS_TASK_* bits before it. */
-    WS_EVENT_DROPPED, /* The destructors have run. */
-    WS_EVENT_GUARD,   /* A guard is released. */
+    WS_EVENT_DROPPED, /* Its destructors have run. Left out if it has none. */
+    WS_EVENT_GUARD,   /* A guard is released. detail: 1 for an `on-drop`, which runs now. */
     WS_EVENT_FIRE,    /* detail: 1 if the fuel ran out. */
     WS_EVENT_SAY,     /* value: the count of the innermost repeat. */
     WS_EVENT_NOTE,    /* From ws_note. Only the listener sees it, so it leaves the hash alone. */
-    WS_EVENT_STEP,    /* An outside actor takes a step. */
+    WS_EVENT_STEP,    /* An outside actor takes a step. detail: 1 from its own thread. */
     WS_EVENT_KEEP_WAKER,
     WS_EVENT_DROP_WAKER,
     WS_EVENT_TIMER_SET,     /* detail: 1 for the executor's own. value: the deadline. */
     WS_EVENT_TIMER_FIRE,    /* detail: the same. value: the earliest that it may fire. */
     WS_EVENT_TIMER_OVERDUE, /* A poll ends while the executor's timer is late. value: deadline. */
-    WS_EVENT_WORK,          /* The task has computed or blocked. value: for how long. */
+    WS_EVENT_WORK,          /* The task has computed or blocked. value: for how long in this poll. */
     WS_EVENT_LOCK,          /* detail: 1 if it has to wait. */
     WS_EVENT_UNLOCK,
-    WS_EVENT_CLOCK, /* Time moves on. detail: 1 if the executor is parked. value: from when. */
-    WS_EVENT_IDLE,  /* detail: ws_idle_cause. */
+    WS_EVENT_CLOCK, /* Time moves on. value: since when the executor is parked, or WS_NEVER. */
+    WS_EVENT_IDLE,  /* detail: ws_idle_cause. value: when the `run` that returned began. */
+    WS_EVENT_TEARDOWN, /* The scenario is over. detail: 1 if polls are owed. */
     WS_EVENT_END,   /* The executor and all wakers are gone. */
     WS_EVENT_THREAD_START,  /* value: the new thread. */
     WS_EVENT_THREAD_SWITCH, /* value: the thread that runs now. detail: 1 for a preemption. */
@@ -48,8 +49,18 @@ typedef enum {
     WS_HOOK_DESTROY
 } ws_hook;
 
-typedef enum { WS_SPAWN_TASK, WS_SPAWN_ROOT, WS_SPAWN_LATE /* After shutdown. */ } ws_spawn_kind;
-typedef enum { WS_IDLE_RETURNED, WS_IDLE_PARKED, WS_IDLE_SPINNING } ws_idle_cause;
+typedef enum {
+    WS_IDLE_RETURNED,
+    WS_IDLE_PARKED,
+    WS_IDLE_SPINNING,
+    WS_IDLE_LOCKED /* A task blocks its thread on a lock that nobody can give up. */
+} ws_idle_cause;
+
+enum {
+    WS_SPAWN_ROOT = 1 << 0,   /* It is given to block_on. */
+    WS_SPAWN_HELPER = 1 << 1, /* The next in a chain, a partner, or the host's own root. */
+    WS_SPAWN_LATE = 1 << 2    /* The executor has stopped, so no poll is owed. */
+};
 
 enum {
     WS_TASK_OWED = 1 << 0,
@@ -57,7 +68,9 @@ enum {
     WS_TASK_READY = 1 << 2,
     WS_TASK_CANCELLED = 1 << 3,
     WS_TASK_DROPPED = 1 << 4,
-    WS_TASK_STOPPING = 1 << 5 /* The host has asked it to return ready. */
+    WS_TASK_STOPPING = 1 << 5, /* The host has asked it to return ready. */
+    WS_TASK_CLOSED = 1 << 6,   /* Shutdown or teardown has begun. */
+    WS_TASK_WAKEABLE = 1 << 7  /* In a drop only: something holds its latest waker. */
 };
 
 enum {
@@ -90,7 +103,7 @@ typedef struct {
     uint8_t detail;
     uint32_t task; /* The one concerned, counted from 0 in spawn order, or WS_NONE. */
     uint32_t by;
-    uint32_t statement; /* Its index in the scenario, or WS_NONE. */
+    uint32_t statement; /* Its index in the scenario. Any other number means none. */
     uint64_t value;
 } ws_event;
 

@@ -1,5 +1,7 @@
 #include "scenario/model.h"
 
+#include "core/words.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,6 +49,15 @@ const ws_op_form ws_op_forms[WS_OPS] = {
     [WS_OP_REPEAT] = {"repeat", WS_NAME_NONE, WS_AMOUNT_COUNT, ANYWHERE, false},
     [WS_OP_END] = {NULL, WS_NAME_NONE, WS_AMOUNT_NONE, ANYWHERE, false},
 };
+
+ws_status ws_op_parse(const char *keyword, uint32_t *op) {
+    const char *keywords[WS_OPS];
+    for (size_t i = 0; i < WS_OPS; i++) keywords[i] = ws_op_forms[i].keyword;
+    size_t index = 0;
+    WS_TRY(ws_parse_name("statement", keyword, keywords, WS_OPS, &index));
+    *op = (uint32_t)index;
+    return WS_OK;
+}
 
 static ws_status find_actors(ws_scenario *scenario, uint32_t *at) {
     scenario->actors.count = 0;
@@ -182,16 +193,19 @@ void ws_scenario_copy(ws_scenario *to, const ws_scenario *from) {
 void ws_scenario_clear(ws_scenario *scenario) {
     scenario->statements.count = 0;
     scenario->actors.count = 0;
-    for (size_t space = 0; space < WS_NAME_SPACES; space++) {
-        ws_name_list *names = &scenario->names[space];
-        while (names->count) free(names->items[--names->count]);
-    }
+    for (size_t space = 0; space < WS_NAME_SPACES; space++)
+        if (scenario->names[space].items) ws_name_list_free(&scenario->names[space]);
+}
+
+void ws_name_list_free(ws_name_list *names) {
+    for (size_t i = 0; i < names->count; i++) free(names->items[i]);
+    free((void *)names->items);
+    *names = (ws_name_list){0};
 }
 
 void ws_scenario_free(ws_scenario *scenario) {
     ws_scenario_clear(scenario);
     free(scenario->statements.items);
     free(scenario->actors.items);
-    for (size_t space = 0; space < WS_NAME_SPACES; space++) free(scenario->names[space].items);
     *scenario = (ws_scenario){0};
 }

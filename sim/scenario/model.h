@@ -93,6 +93,8 @@ typedef struct {
 
 typedef WS_LIST(char *) ws_name_list;
 
+void ws_name_list_free(ws_name_list *names);
+
 /* Zero-initialise it, push statements, then link it. */
 typedef struct {
     WS_LIST(ws_statement) statements;
@@ -104,6 +106,9 @@ typedef struct {
     uint32_t name_count[WS_NAME_SPACES];
     uint32_t root; /* An actor, or WS_NONE. */
 } ws_scenario;
+
+/* The first op with this keyword, in any letter case. */
+ws_status ws_op_parse(const char *keyword, uint32_t *op);
 
 static inline bool ws_op_starts_actor(uint32_t op) {
     return op <= WS_OP_OUTSIDE;

@@ -1,0 +1,199 @@
+#include "campaign/cause.h"
+
+#include "core/hash.h"
+#include "scenario/scene.h"
+#include "world/world.h"
+
+enum { CROWD = 5, LONG_RUN = 16 };
+
+#define TRAIT(name) (1U << WS_TRAIT_##name)
+#define SITUATION(name) (1U << WS_SITUATION_##name)
+
+const char *const ws_trait_names[WS_TRAITS] = {
+    [WS_TRAIT_WAKE_BY_VALUE] = "wake-by-value",
+    [WS_TRAIT_REDUNDANT_WAKE] = "redundant-wake",
+    [WS_TRAIT_STALE_WAKE] = "stale-wake",
+    [WS_TRAIT_LATE_WAKE] = "late-wake",
+    [WS_TRAIT_CANCEL] = "cancel",
+    [WS_TRAIT_CANCEL_WHILE_OWED] = "cancel-while-owed",
+    [WS_TRAIT_CANCEL_IN_POLL] = "cancel-in-own-poll",
+    [WS_TRAIT_LATE_CANCEL] = "late-cancel",
+    [WS_TRAIT_DETACH] = "detach",
+    [WS_TRAIT_DESTRUCTOR] = "destructor",
+    [WS_TRAIT_OWN_TIMER] = "timer",
+    [WS_TRAIT_BLOCK_ON] = "block-on",
+    [WS_TRAIT_SHUTDOWN] = "shutdown",
+    [WS_TRAIT_BUSY_TEARDOWN] = "teardown-with-polls-owed",
+    [WS_TRAIT_CROWD] = "many-tasks",
+    [WS_TRAIT_LONG_RUN] = "many-polls",
+    [WS_TRAIT_SLOW_POLL] = "slow-poll",
+};
+
+static struct {
+    ws_diagnosis *diagnosis;
+    ws_event_listener *listener;
+    void *context;
+    uint32_t kinds; /* Whose causes are taken. */
+    uint32_t traits;
+    bool in_call;
+    uint64_t polls_by_situation[WS_SITUATIONS];
+} watch;
+
+static WS_LIST(uint8_t) debts; /* For each task, the ws_situation of its latest. */
+
+static uint32_t traits_of_wake(uint8_t detail) {
+    return (detail & WS_WAKE_CONSUMES ? TRAIT(WAKE_BY_VALUE) : 0) |
+           (detail & WS_WAKE_REDUNDANT ? TRAIT(REDUNDANT_WAKE) : 0) |
+           (detail & WS_WAKE_LATE ? TRAIT(LATE_WAKE) : 0) |
+           ((detail & (WS_WAKE_STALE | WS_WAKE_LATE)) == WS_WAKE_STALE ? TRAIT(STALE_WAKE) : 0);
+}
+
+static uint32_t traits_of_cancel(uint8_t state) {
+    uint8_t over = WS_TASK_READY | WS_TASK_CANCELLED | WS_TASK_DROPPED;
+    return TRAIT(CANCEL) | (state & WS_TASK_OWED ? TRAIT(CANCEL_WHILE_OWED) : 0) |
+           (state & WS_TASK_POLLING ? TRAIT(CANCEL_IN_POLL) : 0) |
+           (state & over ? TRAIT(LATE_CANCEL) : 0);
+}
+
+static uint32_t traits_of(const ws_event *event) {
+    switch (event->kind) {
+    case WS_EVENT_WAKE: return traits_of_wake(event->detail);
+    case WS_EVENT_CANCEL: return traits_of_cancel(event->detail);
+    case WS_EVENT_RELEASE: {
+        /* A burst gives up its handles as it goes, which is no more unusual than the burst. */
+        const ws_scenario *scenario = ws_stage.scenario;
+        return event->statement < scenario->statements.count &&
+                       scenario->statements.items[event->statement].op == WS_OP_DETACH
+                   ? TRAIT(DETACH)
+                   : 0;
+    }
+    case WS_EVENT_GUARD: return event->detail ? TRAIT(DESTRUCTOR) : 0;
+    case WS_EVENT_TIMER_SET: return event->detail ? TRAIT(OWN_TIMER) : 0;
+    case WS_EVENT_SPAWN:
+        return (event->detail == WS_SPAWN_ROOT ? TRAIT(BLOCK_ON) : 0) |
+               (ws_scene.live >= CROWD ? TRAIT(CROWD) : 0);
+    case WS_EVENT_CALL: return event->detail == WS_HOOK_SHUTDOWN ? TRAIT(SHUTDOWN) : 0;
+    case WS_EVENT_TEARDOWN: return event->detail ? TRAIT(BUSY_TEARDOWN) : 0;
+    case WS_EVENT_POLL: return ws_scene.polls >= LONG_RUN ? TRAIT(LONG_RUN) : 0;
+    case WS_EVENT_WORK: return TRAIT(SLOW_POLL);
+    default: return 0;
+    }
+}
+
+static void follow_debts(const ws_event *event) {
+    bool nested = watch.in_call || ws_by_task(event->by);
+    if (event->kind == WS_EVENT_CALL || event->kind == WS_EVENT_RETURN) {
+        watch.in_call = event->kind == WS_EVENT_CALL && event->detail != WS_HOOK_CREATE;
+    } else if (event->kind == WS_EVENT_SPAWN) {
+        WS_PUSH(&debts, nested ? WS_SITUATION_SPAWNED_IN_A_CALL : WS_SITUATION_SPAWNED_BETWEEN_CALLS);
+    } else if (event->kind == WS_EVENT_WAKE && (event->detail & WS_WAKE_OWES)) {
+        uint8_t parked = nested ? WS_SITUATION_WOKEN_IN_A_CALL : WS_SITUATION_WOKEN_BETWEEN_CALLS;
+        debts.items[event->task] =
+            event->detail & WS_WAKE_IN_POLL ? WS_SITUATION_WOKEN_IN_OWN_POLL : parked;
+    } else if (event->kind == WS_EVENT_POLL && (event->detail & WS_TASK_OWED)) {
+        watch.polls_by_situation[debts.items[event->task]]++;
+    }
+}
+
+/* Starvation is told apart by what went ahead, not by what waited. */
+static ws_situation commonest_overtaker(void) {
+    ws_situation best = WS_SITUATION_WOKEN_IN_OWN_POLL;
+    for (ws_situation other = best; other <= WS_SITUATION_SPAWNED_IN_A_CALL; other++)
+        if (watch.polls_by_situation[other] > watch.polls_by_situation[best]) best = other;
+    return best;
+}
+
+static ws_situation survivor_situation(uint8_t state) {
+    if (state & WS_TASK_READY) return WS_SITUATION_ENDED;
+    return state & WS_TASK_CANCELLED ? WS_SITUATION_CANCELLED : WS_SITUATION_UNFINISHED;
+}
+
+static ws_cause cause_now(ws_kind kind) {
+    const ws_finding *finding = &ws_verdict.findings[kind];
+    ws_cause cause = {.kind = kind, .traits = watch.traits};
+    if (ws_finding_blames_task(kind, finding) || kind == WS_BUSY_SPIN) return (ws_cause){.kind = kind};
+    if (kind == WS_LOST_WAKEUP) cause.situation = debts.items[finding->task];
+    if (kind == WS_MISSING_DROP)
+        cause.situation = survivor_situation(ws_scene_task(finding->task)->state);
+    if (kind == WS_STARVATION) {
+        cause.traits &= ~TRAIT(LONG_RUN);
+        cause.situation = commonest_overtaker();
+    }
+    /* Where a hang is interrupted is chance. */
+    if ((WS_KIND_BIT(kind) & WS_KINDS_OF_FAULT) && kind != WS_HANG) {
+        cause.site = ws_hash_text(ws_world_fault()->site, 0);
+        /* A leak's site is only where the memory came from. */
+        if (kind != WS_LEAK && kind != WS_DEADLOCK && *ws_world_fault()->site) cause.traits = 0;
+    }
+    return cause;
+}
+
+static void take_new_causes(void) {
+    for (uint32_t fresh = ws_verdict.kinds & ~watch.kinds; fresh; fresh &= fresh - 1) {
+        ws_kind kind = (ws_kind)__builtin_ctz(fresh);
+        watch.diagnosis->causes[kind] = cause_now(kind);
+    }
+    watch.kinds = ws_verdict.kinds;
+}
+
+static void on_event(void *context, const ws_event *event) {
+    (void)context;
+    if (ws_verdict.kinds != watch.kinds) take_new_causes();
+    watch.traits |= traits_of(event);
+    follow_debts(event);
+    if (watch.listener) watch.listener(watch.context, event);
+}
+
+void ws_diagnose(const ws_scenario *scenario, const ws_choice_source *choices,
+                 ws_event_listener *listener, void *context, ws_diagnosis *diagnosis) {
+    watch = (__typeof__(watch)){.diagnosis = diagnosis, .listener = listener, .context = context};
+    debts.count = 0;
+    ws_verdict.kinds = 0;
+    ws_events_listen(on_event, NULL);
+    diagnosis->outcome = ws_run(scenario, choices);
+    ws_events_listen(NULL, NULL);
+    take_new_causes();
+}
+
+void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site) {
+    diagnosis->outcome.kinds = WS_KIND_BIT(kind);
+    diagnosis->causes[kind] = (ws_cause){.kind = kind, .site = site ? ws_hash_text(site, 0) : 0};
+}
+
+void ws_diagnose_repeatedly(const ws_scenario *scenario, const ws_choice_source *choices,
+                            unsigned repeats, ws_diagnosis *diagnosis) {
+    ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
+    for (; repeats > 0; repeats--) {
+        if (ws_outcomes_agree(ws_run(scenario, choices), diagnosis->outcome)) continue;
+        ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
+        return;
+    }
+}
+
+static bool share_a_site(const ws_cause *a, const ws_cause *b) {
+    return a->kind == b->kind && a->site == b->site;
+}
+
+bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure) {
+    if (!share_a_site(bug, failure) || (bug->traits & ~failure->traits)) return false;
+    /* A bug that needs nothing unusual would otherwise hide every other of its kind. */
+    return bug->traits || bug->situation == failure->situation;
+}
+
+bool ws_causes_match(const ws_cause *a, const ws_cause *b) {
+    static const uint32_t neighbours[WS_SITUATIONS] = {
+        [WS_SITUATION_WOKEN_IN_A_CALL] = SITUATION(WOKEN_IN_OWN_POLL) |
+                                         SITUATION(WOKEN_BETWEEN_CALLS) |
+                                         SITUATION(SPAWNED_IN_A_CALL),
+        [WS_SITUATION_SPAWNED_IN_A_CALL] = SITUATION(SPAWNED_BETWEEN_CALLS)};
+    if (ws_cause_explains(a, b) || ws_cause_explains(b, a)) return true;
+    return share_a_site(a, b) && !a->traits && !b->traits &&
+           (((neighbours[a->situation] >> b->situation) & 1) ||
+            ((neighbours[b->situation] >> a->situation) & 1));
+}
+
+uint64_t ws_cause_fingerprint(const ws_cause *cause) {
+    uint64_t hash = ws_hash_text(ws_kind_names[cause->kind], cause->site);
+    return ws_hash_number((uint64_t)cause->traits << 8 | (cause->traits ? 0 : cause->situation),
+                          hash);
+}

@@ -1,0 +1,73 @@
+/* What tells one bug from another of its kind, seen from outside the executor: the unusual things
+ * that a run did before it failed. Shrinking leaves only those that the bug needs. */
+#pragma once
+
+#include "campaign/run.h"
+
+/* Fingerprints depend on these numbers: add traits at the end. */
+typedef enum {
+    WS_TRAIT_WAKE_BY_VALUE,
+    WS_TRAIT_REDUNDANT_WAKE,
+    WS_TRAIT_STALE_WAKE,
+    WS_TRAIT_LATE_WAKE,
+    WS_TRAIT_CANCEL,
+    WS_TRAIT_CANCEL_WHILE_OWED,
+    WS_TRAIT_CANCEL_IN_POLL,
+    WS_TRAIT_LATE_CANCEL,
+    WS_TRAIT_DETACH,
+    WS_TRAIT_DESTRUCTOR,
+    WS_TRAIT_OWN_TIMER,
+    WS_TRAIT_BLOCK_ON,
+    WS_TRAIT_SHUTDOWN,
+    WS_TRAIT_BUSY_TEARDOWN,
+    WS_TRAIT_CROWD,
+    WS_TRAIT_LONG_RUN,
+    WS_TRAIT_SLOW_POLL,
+    WS_TRAITS
+} ws_trait;
+
+extern const char *const ws_trait_names[WS_TRAITS];
+
+/* How the wronged task came to be owed its poll or its drop. */
+typedef enum {
+    WS_SITUATION_ANY,
+    WS_SITUATION_WOKEN_IN_OWN_POLL,
+    WS_SITUATION_WOKEN_IN_A_CALL,
+    WS_SITUATION_WOKEN_BETWEEN_CALLS,
+    WS_SITUATION_SPAWNED_IN_A_CALL,
+    WS_SITUATION_SPAWNED_BETWEEN_CALLS,
+    WS_SITUATION_ENDED,
+    WS_SITUATION_CANCELLED,
+    WS_SITUATION_UNFINISHED,
+    WS_SITUATIONS
+} ws_situation;
+
+typedef struct {
+    uint32_t kind;
+    uint32_t traits; /* A bit for each. */
+    uint32_t situation;
+    uint64_t site; /* A hash of where the code went wrong, or 0. */
+} ws_cause;
+
+typedef struct {
+    ws_outcome outcome;
+    ws_cause causes[WS_KINDS]; /* For the kinds found. */
+} ws_diagnosis;
+
+/* As ws_run, but slower. `listener` may be NULL. */
+void ws_diagnose(const ws_scenario *scenario, const ws_choice_source *choices,
+                 ws_event_listener *listener, void *context, ws_diagnosis *diagnosis);
+
+/* As that, and then up to `repeats` times more. A run that differs from the first makes the only
+ * finding `nondeterminism`. */
+void ws_diagnose_repeatedly(const ws_scenario *scenario, const ws_choice_source *choices,
+                            unsigned repeats, ws_diagnosis *diagnosis);
+void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site);
+
+/* Whether a bug with the shrunk cause `bug` could account for the failure. */
+bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure);
+
+/* Whether two shrunk causes are one bug. */
+bool ws_causes_match(const ws_cause *a, const ws_cause *b);
+
+uint64_t ws_cause_fingerprint(const ws_cause *cause);

@@ -1,0 +1,94 @@
+/* Starvation is judged when the debt is paid, since a poll that never comes is a lost wakeup. Time
+ * here is counted in polls. */
+#include "oracles/families.h"
+
+typedef struct {
+    uint32_t owed_at;
+    uint32_t polled_at; /* 0 before its first poll. */
+} task_record;
+
+static task_record *records;
+
+static struct {
+    uint32_t now;
+    /* Some task has been polled twice since just before this, which is all that round robin asks. */
+    uint32_t twice_since;
+    uint32_t surely_fair; /* A wait this short is within the eventual bound. */
+    uint32_t poller;      /* The one thread that has polled, or WS_NONE before the first. */
+    bool round_robin;
+    uint64_t fair_round;
+} fairness;
+
+void ws_fairness_begin(void) {
+    const ws_executor *executor = &ws_stage.executor;
+    if (WS_UNLIKELY(!records)) records = ws_map(ws_run_size * sizeof *records, false);
+    fairness.now = fairness.twice_since = 0;
+    fairness.poller = WS_NONE;
+    fairness.fair_round = 0;
+    fairness.round_robin = executor->fairness == WS_FAIR_ROUND_ROBIN;
+    fairness.surely_fair = executor->fairness == WS_FAIR_NONE
+                               ? UINT32_MAX
+                               : (uint32_t)WS_MIN(ws_scene_bound(), UINT32_MAX);
+}
+
+uint32_t ws_fair_polls(void) {
+    return fairness.now;
+}
+
+static WS_NOINLINE void judge_wait(uint32_t task) {
+    uint32_t waited = fairness.now - records[task].owed_at;
+    if (ws_scene_task(task)->delivering) return; /* The wait starts when the wake returns. */
+    if (fairness.round_robin && fairness.twice_since > records[task].owed_at)
+        ws_find(WS_STARVATION, WS_WHEN_ROUND_ROBIN, task, waited, 0);
+    else if (waited > fairness.surely_fair && waited > ws_scene_bound())
+        ws_find(WS_STARVATION, WS_WHEN_BUSY, task, waited, ws_scene_bound());
+}
+
+/* With threads, a poll counts only if the others have had their turn since the last that did. */
+static WS_NOINLINE bool counts_among_threads(void) {
+    if (fairness.poller == WS_NONE) fairness.poller = ws_threads.current;
+    /* Polls on several threads have no order to keep. */
+    if (fairness.poller != ws_threads.current) fairness.round_robin = false;
+    bool fair = ws_threads.runnable == 1 || fairness.fair_round != ws_threads.fair_rounds;
+    fairness.fair_round = ws_threads.fair_rounds;
+    return fair;
+}
+
+static WS_INLINE void on_poll(uint8_t state, uint32_t task) {
+    task_record *record = &records[task];
+    bool counts = WS_LIKELY(ws_threads.started == 1) || counts_among_threads();
+    if (state & WS_TASK_OWED) {
+        bool suspect = fairness.round_robin ? fairness.twice_since > record->owed_at
+                                            : fairness.now - record->owed_at > fairness.surely_fair;
+        if (WS_UNLIKELY(suspect)) judge_wait(task);
+    }
+    if (!counts) return;
+    fairness.twice_since = WS_MAX(fairness.twice_since, record->polled_at);
+    record->polled_at = ++fairness.now;
+}
+
+WS_INLINE void ws_fairness_observe(ws_event_kind kind, uint8_t detail, uint32_t task) {
+    if (kind == WS_EVENT_POLL) {
+        on_poll(detail, task);
+    } else if (kind == WS_EVENT_SPAWN) {
+        records[task] = (task_record){.owed_at = fairness.now};
+    } else if (kind == WS_EVENT_DELIVERED ||
+               (kind == WS_EVENT_PENDING && (detail & WS_PENDING_OWED)) ||
+               (kind == WS_EVENT_WAKE &&
+                (detail & (WS_WAKE_OWES | WS_WAKE_IN_POLL)) == WS_WAKE_OWES)) {
+        /* A task that is woken in its own poll starts to wait when that poll ends. */
+        records[task].owed_at = fairness.now;
+    }
+}
+
+void ws_fairness_judge_unpaid(void) {
+    for (uint32_t task = 0; task < ws_scene.tasks; task++)
+        if ((ws_scene_task(task)->state & (WS_TASK_OWED | WS_TASK_POLLING)) == WS_TASK_OWED)
+            judge_wait(task);
+}
+
+void ws_fairness_count_chances(void) {
+    /* Under the eventual bound, a short run could not have shown starvation. */
+    if (ws_scene.peak_live > 1 && (fairness.round_robin || fairness.now > fairness.surely_fair))
+        ws_chances[WS_STARVATION] += fairness.now;
+}

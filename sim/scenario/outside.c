@@ -1,0 +1,143 @@
+#include "scenario/outside.h"
+
+#include "core/choice.h"
+#include "scenario/action.h"
+#include "scenario/await.h"
+#include "scenario/remote.h"
+#include "scenario/timer.h"
+
+/* A landing is one of these, or the number of polls to wait plus LAND_AT_ONCE. */
+enum { LAND_WHEN_IDLE, LAND_AT_ONCE, LANDINGS = 1026 };
+enum {
+    /* An executor that is never idle still gets its steps. */
+    IDLE_WAIT_POLLS = 65536,
+    RETRY_POLLS = 16
+};
+
+ws_outsider_list ws_outsiders;
+static size_t first_unfinished;
+static uint64_t landing_poll;
+
+void ws_outside_reset(void) {
+    const ws_scenario *scenario = ws_stage.scenario;
+    const ws_statement *statements = scenario->statements.items;
+    ws_outsiders.count = first_unfinished = 0;
+    landing_poll = WS_NEVER;
+    for (uint32_t number = 0; number < scenario->actors.count; number++) {
+        const ws_actor *actor = &scenario->actors.items[number];
+        if (actor->op != WS_OP_OUTSIDE) continue;
+        ws_cursor start = {.at = &statements[actor->header + 1], .by = WS_BY_OUTSIDE(number)};
+        WS_PUSH(&ws_outsiders, (ws_outsider){.cursor = start, .end = &statements[actor->end]});
+    }
+}
+
+static bool has_waited(ws_outsider *outsider) {
+    const ws_statement *statement = outsider->cursor.at;
+    if (statement->op == WS_OP_WAIT) return ws_stage.events.items[statement->name].fired;
+    if (statement->op == WS_OP_JOIN) {
+        ws_task *joined = outsider->awaited;
+        bool over = !ws_join_signal(statement->name, &joined);
+        outsider->awaited = joined;
+        return over;
+    }
+    if (!outsider->awaited) {
+        outsider->awaited = ws_timer_create(NULL, &outsider->cursor, statement->amount, false);
+        ws_timer_start(outsider->awaited);
+    }
+    return ((const ws_timer *)outsider->awaited)->signal.fired;
+}
+
+/* Moves on to the next step, since repeats and waits are not steps. */
+bool ws_outsider_is_ready(ws_outsider *outsider) {
+    ws_cursor *cursor = &outsider->cursor;
+    while (!outsider->stepping && cursor->at != outsider->end) {
+        uint32_t op = cursor->at->op;
+        if (op == WS_OP_REPEAT || op == WS_OP_END) {
+            ws_act(cursor);
+        } else if (op == WS_OP_WAIT || op == WS_OP_JOIN || op == WS_OP_SLEEP) {
+            if (!has_waited(outsider)) return false;
+            outsider->awaited = NULL;
+            cursor->at++;
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
+void ws_outsider_step(ws_outsider *outsider) {
+    outsider->stepping = true;
+    ws_emit_at(&outsider->cursor, WS_EVENT_STEP, outsider->remote, WS_NONE, 0);
+    ws_act(&outsider->cursor);
+    outsider->stepping = false;
+    ws_outsider_is_ready(outsider); /* A sleep starts now. */
+}
+
+static bool all_have_finished(void) {
+    for (; first_unfinished < ws_outsiders.count; first_unfinished++) {
+        const ws_outsider *outsider = &ws_outsiders.items[first_unfinished];
+        if (outsider->cursor.at != outsider->end) return false;
+    }
+    return true;
+}
+
+ws_outsider *ws_outside_pick(bool or_clock) {
+    /* The first few are choice enough, and a crowd of actors then costs no more than they do. */
+    ws_outsider *ready[8];
+    uint32_t count = 0;
+    if (all_have_finished() || ws_scene.destroy_wanted) return NULL;
+    for (size_t i = first_unfinished; i < ws_outsiders.count && count < WS_COUNT(ready); i++)
+        if (ws_outsider_is_ready(&ws_outsiders.items[i])) ready[count++] = &ws_outsiders.items[i];
+    if (count == 0) return NULL;
+    uint32_t choice = ws_choose(WS_CHOICE_ACTOR, count + or_clock, ws_random_below);
+    return choice < count ? ready[choice] : NULL;
+}
+
+static uint32_t draw_landing(ws_random *random, uint32_t options) {
+    uint32_t manner = ws_random_below(random, 10);
+    if (manner < 6) return manner < 3 ? LAND_WHEN_IDLE : LAND_AT_ONCE;
+    uint32_t reach = manner < 9 ? 6 : 2U << ws_random_below(random, 10);
+    return (LAND_AT_ONCE + 1 + ws_random_below(random, reach)) % options;
+}
+
+/* Chooses where the next step lands, and returns whether that is right here. */
+static bool next_lands_at_once(void) {
+    landing_poll = WS_NEVER;
+    if (all_have_finished()) return false;
+    uint32_t landing = ws_choose(WS_CHOICE_LANDING, LANDINGS, draw_landing);
+    landing_poll =
+        ws_scene.polls + (landing == LAND_WHEN_IDLE ? IDLE_WAIT_POLLS : landing - LAND_AT_ONCE);
+    ws_scene.attention_ns = 0;
+    return landing == LAND_AT_ONCE;
+}
+
+void ws_outside_deliver(ws_outsider *outsider) {
+    while (outsider) {
+        landing_poll = WS_NEVER; /* The step may lead to polls. */
+        if (outsider->remote)
+            ws_remote_release(outsider);
+        else
+            ws_outsider_step(outsider);
+        bool at_once = next_lands_at_once();
+        /* What follows a shutdown must come after it. */
+        outsider = at_once && !ws_scene.shutdown_wanted ? ws_outside_pick(false) : NULL;
+    }
+}
+
+void ws_outside_begin(void) {
+    for (size_t i = 0; i < ws_outsiders.count; i++) ws_outsider_is_ready(&ws_outsiders.items[i]);
+    if (next_lands_at_once()) ws_outside_deliver(ws_outside_pick(false));
+}
+
+uint64_t ws_outside_attend(void) {
+    if (ws_scene.polls >= landing_poll) {
+        landing_poll = all_have_finished() ? WS_NEVER : ws_scene.polls + RETRY_POLLS;
+        if (!ws_scene.shutdown_wanted) ws_outside_deliver(ws_outside_pick(false));
+    }
+    return landing_poll;
+}
+
+void ws_outside_hurry(void) {
+    landing_poll = ws_scene.polls;
+    ws_scene.attention_ns = 0;
+}

@@ -1,0 +1,43 @@
+/* Records that last for one run at most, at fixed addresses. Zero-initialise a pool's other fields. */
+#pragma once
+
+#include "core/base.h"
+
+#define WS_RUN_SIZE_DEFAULT 1000000
+
+typedef struct {
+    const char *what; /* For the message at the limit. */
+    size_t size;
+    char *base, *next, *end;
+    void *freed;
+} ws_pool;
+
+/* The most records in a pool, from which a run's budget follows too. Set it before any run. */
+extern uint64_t ws_run_size;
+
+static inline void ws_pool_reset(ws_pool *pool) {
+    pool->next = pool->base;
+    pool->freed = NULL;
+}
+
+/* Maps the pool when it is first used. After that, it ends the run. */
+void ws_pool_extend(ws_pool *pool);
+
+/* On a simulated thread only. The record's contents are undefined. */
+static inline void *ws_pool_take(ws_pool *pool) {
+    void *record = pool->freed;
+    if (record) {
+        pool->freed = *(void **)record;
+        return record;
+    }
+    if (WS_UNLIKELY(pool->next == pool->end)) ws_pool_extend(pool);
+    record = pool->next;
+    pool->next += pool->size;
+    return record;
+}
+
+/* Overwrites the record's first pointer. */
+static inline void ws_pool_give(ws_pool *pool, void *record) {
+    *(void **)record = pool->freed;
+    pool->freed = record;
+}

@@ -1,0 +1,160 @@
+/* A scenario in play: the state of its tasks under the waker contract. The interpreter writes it,
+ * and oracles may read it. */
+#pragma once
+
+#include "core/event.h"
+#include "core/words.h"
+#include "scenario/model.h"
+#include "scenario/pool.h"
+#include "wakesim.h"
+#include "world/thread.h"
+
+#define WS_POLL_NS (10 * WS_US) /* The virtual time that a poll takes. */
+
+typedef struct ws_held ws_held;
+typedef struct ws_cell ws_cell;
+
+/* Something to wait for: an event, a task's end, a timer. */
+typedef struct {
+    ws_held *waiters;
+    bool fired;
+} ws_signal;
+
+/* A place in the scenario, for a task, a destructor or an outside actor. */
+typedef struct {
+    const ws_statement *at;
+    ws_cell *outer_loops;
+    uint32_t by;   /* As in an event. For a task, its number. */
+    uint32_t loop; /* The count of the innermost repeat. */
+} ws_cursor;
+
+struct ws_task {
+    ws_cursor cursor;
+    uint32_t polls;
+    uint32_t progress; /* Within the current statement. */
+    uint8_t state;     /* WS_TASK_* bits. */
+    uint8_t spawn_bits;
+    bool stoppable;     /* The host keeps `control`, to wake it and have it return ready. */
+    bool spawning;      /* Its handle has not come back yet. */
+    bool owns_handle;   /* The scenario has not detached it. */
+    bool cancel_wanted; /* It was cancelled while spawning. */
+    uint16_t locks;
+    ws_held *waits; /* Its wakers that signals hold. */
+    ws_held *kept, *control;
+    ws_cell *guards;
+    void *awaited; /* The current statement's timer or rally. */
+    ws_task *joined;
+    ws_signal ended;
+    void *handle;
+    uint32_t handle_users; /* The owner, and calls in flight. */
+    uint32_t holds;        /* Wakers and the handle, while the host has them. */
+    uint32_t delivering;   /* Calls in flight that made a poll owed. */
+    uint32_t actor;
+    uint32_t kept_in_poll; /* The latest with a `keep-waker`. */
+    ws_handover handle_published, handle_finished;
+};
+
+/* What the scenario means by a task's name. */
+typedef struct {
+    ws_task *newest;
+    ws_signal spawned;
+} ws_role;
+
+typedef enum {
+    WS_PHASE_OPEN,
+    WS_PHASE_STOPPING, /* In shutdown. */
+    WS_PHASE_STOPPED,
+    WS_PHASE_CLOSING, /* Handles and wakers are given up before destroy. */
+    WS_PHASE_DESTROYING,
+    WS_PHASE_GONE
+} ws_phase;
+
+typedef struct {
+    uint64_t polls;
+    uint64_t attention_ns; /* The first poll to end after this looks at timers, steps and limits. */
+    uint32_t active;       /* Tasks that are owed a poll or in one. */
+    bool feeding;          /* Inside a block_on that cannot be woken once it parks. */
+    bool remote;           /* Outside steps and the clock use threads where the flags allow. */
+    bool shutdown_wanted, destroy_wanted;
+    ws_phase phase;
+
+    uint32_t tasks;
+    uint32_t live, peak_live; /* Not yet ready, cancelled or dropped. */
+    uint32_t drops_due;       /* Ready or cancelled, and not dropped. */
+    uint32_t dropped, dropping;
+    uint32_t occupying; /* Not dropped, or still held: they may fill the executor's slots. */
+    uint32_t handles;
+    uint32_t calls;   /* Spawns, cancels and releases in flight. */
+    uint32_t working; /* Threads that compute or block for a task. */
+    uint32_t lock_waiters;
+    uint32_t wake_style; /* 0 until it is chosen. */
+    uint64_t redundant_wakes;
+    uint64_t foreign_calls; /* Calls into the executor that have ended on other threads. */
+    uint64_t steps;         /* Repeats and the like, which share a budget with polls. */
+    uint64_t turn_start_ns; /* The oldest time that an executor with a cached clock may hold. */
+    void *self;
+    ws_task *root;
+} ws_scene_state;
+
+typedef struct {
+    const ws_scenario *scenario;
+    ws_executor executor; /* With its defaults filled in, the starvation bound aside. */
+    ws_cursor host; /* For what the host does of its own accord. It is past the last statement. */
+    ws_pool tasks;
+    WS_LIST(ws_role) roles;
+    WS_LIST(ws_signal) events;
+} ws_stage_setting;
+
+extern ws_scene_state ws_scene; /* Zeroed for each run. */
+extern ws_stage_setting ws_stage;
+
+static inline ws_task *ws_scene_task(uint32_t number) {
+    return (ws_task *)(void *)ws_stage.tasks.base + number;
+}
+
+static inline uint32_t ws_cursor_index(const ws_cursor *cursor) {
+    return (uint32_t)(cursor->at - ws_stage.scenario->statements.items);
+}
+
+static inline bool ws_executor_has(uint32_t flags) {
+    return (ws_stage.executor.flags & flags) == flags;
+}
+
+/* Emits an event about a task, or none, caused by the statement at the cursor. */
+static WS_INLINE void ws_emit_at(const ws_cursor *cursor, ws_event_kind kind, uint8_t detail,
+                                 uint32_t task, uint64_t value) {
+    ws_emit(kind, detail, task, cursor->by, ws_cursor_index(cursor), value);
+}
+
+void ws_scene_reset(const ws_scenario *scenario);
+
+/* How many polls may pass an owed task under eventual fairness. */
+uint64_t ws_scene_bound(void);
+
+/* Polls and steps that a run may take. */
+static inline uint64_t ws_scene_budget(void) {
+    return 16 * ws_run_size;
+}
+
+/* Counts a step, and ends the run if the budget is spent. */
+void ws_scene_spend(void);
+
+/* The first task that has any of the `wanted` state bits and none of the `unwanted`, or NULL. */
+ws_task *ws_scene_find(uint8_t wanted, uint8_t unwanted);
+
+/* Adds ready, cancelled, dropped or closed to the task's state. Each voids an owed poll. */
+void ws_task_retire(ws_task *task, uint8_t state_bit);
+void ws_task_unhold(ws_task *task);
+
+/* Passing a waker or handle between threads orders memory, and nothing else that we do does. */
+static inline void ws_scene_publish(ws_handover *handover) {
+    if (WS_UNLIKELY(ws_threads.started > 1)) ws_handover_release(handover);
+}
+
+static inline void ws_scene_receive(const ws_handover *handover) {
+    if (WS_UNLIKELY(ws_threads.started > 1)) ws_handover_acquire(handover);
+}
+
+static inline void ws_scene_call_ended(void) {
+    ws_scene.foreign_calls += ws_threads.current != 0;
+}

@@ -1,0 +1,220 @@
+/* A task as the executor sees it: polled and dropped. This is the hottest code in a campaign. */
+#include "scenario/action.h"
+#include "scenario/await.h"
+#include "scenario/hazard.h"
+#include "scenario/idle.h"
+#include "scenario/waker.h"
+#include "world/clock.h"
+
+/* How a statement or a poll ends: these, or WS_PENDING_* bits. */
+enum { PENDING = 0, READY = 1 << 8, GO_ON = 1 << 9 };
+
+static WS_INLINE void check_is_task(const ws_task *task, const char *function) {
+    uintptr_t offset = (uintptr_t)task - (uintptr_t)ws_stage.tasks.base;
+    if (WS_UNLIKELY(offset >= (uintptr_t)(ws_stage.tasks.next - ws_stage.tasks.base)))
+        ws_fail("%s was given a pointer that is not a task", function);
+}
+
+/* `pending` is silent unless the task has made other arrangements in this poll. */
+static unsigned pend_unwoken(const ws_task *task) {
+    bool arranged = (task->state & (WS_TASK_OWED | WS_TASK_CANCELLED | WS_TASK_CLOSED)) ||
+                    task->kept_in_poll == task->polls;
+    return arranged ? PENDING : WS_PENDING_SILENT;
+}
+
+static unsigned finish_wait(ws_task *task, bool over) {
+    if (!over) return PENDING;
+    if (task->spawn_bits & WS_SPAWN_HELPER) return READY;
+    task->progress = 0;
+    task->awaited = task->joined = NULL;
+    task->cursor.at++;
+    return GO_ON;
+}
+
+static WS_NOINLINE unsigned run_rarer_statement(ws_task *task, const ws_waker *waker,
+                                                uint64_t *worked_ns) {
+    ws_cursor *cursor = &task->cursor;
+    const ws_statement *statement = cursor->at;
+    switch (statement->op) {
+    case WS_OP_YIELD_UNTIL:
+        if (ws_endless_is_over(cursor)) break;
+        ws_wake_self(task, waker);
+        return PENDING;
+    case WS_OP_SELECT: return finish_wait(task, ws_await_select(task, waker));
+    case WS_OP_JOIN: return finish_wait(task, ws_await_join(task, waker));
+    case WS_OP_SLEEP:
+    case WS_OP_BLOCKING: return finish_wait(task, ws_await_sleep(task, waker));
+    case WS_OP_TIMEOUT: return finish_wait(task, ws_await_timeout(task, waker));
+    case WS_OP_RESPAWN: return finish_wait(task, ws_await_respawn(task, waker));
+    case WS_OP_PINGPONG: return finish_wait(task, ws_await_pingpong(task, waker));
+    case WS_OP_NEVER: return WS_PENDING_FOR_GOOD;
+    case WS_OP_PENDING:
+        if (task->progress == statement->amount) return finish_wait(task, true);
+        task->progress++;
+        return pend_unwoken(task);
+    case WS_OP_PENDING_UNTIL:
+        if (!ws_stage.events.items[statement->name].fired) return pend_unwoken(task);
+        break;
+    case WS_OP_KEEP_WAKER:
+        ws_emit_at(cursor, WS_EVENT_KEEP_WAKER, 0, cursor->by, 0);
+        task->kept_in_poll = task->polls;
+        ws_waker_keep(&task->kept, task, waker);
+        break;
+    case WS_OP_HOLD: ws_cell_push(&task->guards, cursor); break;
+    case WS_OP_ON_DROP:
+        ws_cell_push(&task->guards, cursor);
+        cursor->at = &ws_stage.scenario->statements.items[statement->link];
+        break;
+    case WS_OP_COMPUTE:
+    case WS_OP_BLOCK: ws_work(task, worked_ns); break;
+    case WS_OP_LOCK: ws_lock(task); break;
+    case WS_OP_UNLOCK: ws_unlock(task); break;
+    default: ws_act(cursor); return GO_ON;
+    }
+    cursor->at++;
+    return GO_ON;
+}
+
+static WS_INLINE unsigned run_statements(ws_task *task, const ws_waker *waker) {
+    ws_cursor *cursor = &task->cursor;
+    uint64_t worked_ns = 0;
+    for (;;) {
+        const ws_statement *statement = cursor->at;
+        uint32_t op = statement->op;
+        if (WS_LIKELY(op == WS_OP_YIELD)) {
+            if (WS_LIKELY(task->progress < statement->amount)) {
+                task->progress++;
+                ws_wake_self(task, waker);
+                return PENDING;
+            }
+            task->progress = 0;
+            cursor->at++;
+        } else if (op == WS_OP_END) {
+            ws_loop_again(cursor);
+        } else if (ws_op_starts_actor(op)) {
+            /* The host's own root has no statements, and waits until it is stopped. */
+            return task->spawn_bits & WS_SPAWN_HELPER ? PENDING : READY;
+        } else if (op == WS_OP_WAIT) {
+            if (ws_signal_wait(&ws_stage.events.items[statement->name], task, waker))
+                return PENDING;
+            cursor->at++;
+        } else {
+            unsigned outcome = run_rarer_statement(task, waker, &worked_ns);
+            if (outcome != GO_ON) return outcome;
+        }
+    }
+}
+
+static WS_INLINE void begin_poll(ws_task *task, uint8_t state) {
+    ws_emit_at(&task->cursor, WS_EVENT_POLL, state, task->cursor.by, 0);
+    ws_scene.active += !(state & WS_TASK_OWED);
+    task->state = (state & (uint8_t)~WS_TASK_OWED) | WS_TASK_POLLING;
+    task->polls++;
+    ws_scene.polls++;
+    ws_now_ns += WS_POLL_NS;
+}
+
+static WS_INLINE void last_chance_in_poll(const ws_task *task) {
+    if (WS_UNLIKELY(ws_now_ns >= ws_scene.attention_ns)) ws_attend();
+    if (WS_UNLIKELY(ws_scene.feeding)) ws_feed(task);
+}
+
+static WS_NOINLINE ws_poll end_ready(ws_task *task) {
+    ws_task_retire(task, WS_TASK_READY);
+    if (task == ws_scene.root) ws_scene.feeding = false;
+    if (WS_UNLIKELY(task->locks)) ws_unlock_all(task);
+    if (WS_UNLIKELY(task->waits)) ws_waits_drop(ws_waits_withdraw(task));
+    if (WS_UNLIKELY(task->control)) ws_waker_drop(&task->control);
+    ws_signal_fire(&task->ended, &task->cursor);
+    last_chance_in_poll(task);
+    task->state &= (uint8_t)~WS_TASK_POLLING;
+    ws_scene.active--;
+    ws_emit_at(&task->cursor, WS_EVENT_READY, 0, task->cursor.by, 0);
+    return WS_READY;
+}
+
+static WS_INLINE ws_poll leave_pending(ws_task *task, uint8_t state, uint8_t detail) {
+    task->state = state & (uint8_t)~WS_TASK_POLLING;
+    if (state & WS_TASK_OWED)
+        detail |= WS_PENDING_OWED;
+    else
+        ws_scene.active--;
+    ws_emit_at(&task->cursor, WS_EVENT_PENDING, detail, task->cursor.by, 0);
+    return WS_PENDING;
+}
+
+static WS_NOINLINE ws_poll end_pending(ws_task *task, unsigned outcome) {
+    last_chance_in_poll(task);
+    return leave_pending(task, task->state,
+                         (uint8_t)(outcome | (task->locks ? WS_PENDING_LOCKED : 0)));
+}
+
+/* Any poll but a plain owed one: the task has wakers to renew, or nobody asked for it. */
+static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker) {
+    const uint8_t state = task->state;
+    const ws_cursor before = task->cursor;
+    const uint32_t progress = task->progress;
+    begin_poll(task, state);
+    ws_held *old_waits = ws_waits_withdraw(task);
+    if (task->stoppable) ws_waker_keep(&task->control, task, waker);
+    unsigned outcome = task->state & WS_TASK_STOPPING ? READY : run_statements(task, waker);
+    ws_waits_drop(old_waits);
+    if (outcome == READY) return end_ready(task);
+    if (!((state | task->state) & WS_TASK_OWED) && task->cursor.at == before.at &&
+        task->cursor.loop == before.loop && task->progress == progress)
+        ws_count_wasted_poll();
+    return end_pending(task, outcome);
+}
+
+ws_poll ws_task_poll(ws_task *task, const ws_waker *waker) {
+    check_is_task(task, "ws_task_poll");
+    if (WS_UNLIKELY(task->state != WS_TASK_OWED || task->stoppable || task->waits))
+        return poll_with_care(task, waker);
+    begin_poll(task, WS_TASK_OWED);
+    unsigned outcome = run_statements(task, waker);
+    if (outcome == READY) return end_ready(task);
+    const uint8_t yielded = WS_TASK_POLLING | WS_TASK_OWED;
+    if (WS_LIKELY(outcome == PENDING && task->state == yielded && !task->locks &&
+                  ws_now_ns < ws_scene.attention_ns))
+        return leave_pending(task, yielded, 0);
+    return end_pending(task, outcome);
+}
+
+static WS_NOINLINE void run_destructors(ws_task *task) {
+    ws_scene.dropping++;
+    ws_waits_drop(ws_waits_withdraw(task));
+    ws_waker_drop(&task->control);
+    while (task->guards) {
+        ws_cell guard = ws_cell_pop(&task->guards);
+        ws_cursor cursor = {.at = guard.statement, .by = task->cursor.by, .loop = guard.loop};
+        ws_emit_at(&cursor, WS_EVENT_GUARD, guard.statement->op == WS_OP_ON_DROP, cursor.by, 0);
+        if (guard.statement->op != WS_OP_ON_DROP) continue;
+        const ws_statement *end = &ws_stage.scenario->statements.items[guard.statement->link];
+        for (cursor.at++; cursor.at != end;) ws_act(&cursor);
+    }
+    ws_unlock_all(task);
+    ws_signal_fire(&task->ended, &task->cursor);
+    ws_scene.dropping--;
+    ws_emit_at(&task->cursor, WS_EVENT_DROPPED, 0, task->cursor.by, 0);
+}
+
+void ws_task_drop(ws_task *task) {
+    check_is_task(task, "ws_task_drop");
+    bool wakeable =
+        task->waits || task->control || (task->kept && task->kept->poll == task->polls);
+    ws_emit_at(&task->cursor, WS_EVENT_DROP, task->state | (wakeable ? WS_TASK_WAKEABLE : 0),
+               task->cursor.by, 0);
+    ws_task_retire(task, WS_TASK_DROPPED);
+    if (wakeable || task->guards || task->locks || task->ended.waiters) run_destructors(task);
+    task->ended.fired = true;
+    if (WS_UNLIKELY(ws_scene.feeding)) ws_feed(NULL);
+}
+
+const char *ws_task_name(const ws_task *task) {
+    static WS_LIST(ws_name_scratch) scratch;
+    check_is_task(task, "ws_task_name");
+    if (task->actor == WS_NONE) return "root";
+    WS_RESERVE(&scratch, ws_stage.scenario->actors.count);
+    return ws_scenario_name(ws_stage.scenario, WS_NAME_ACTOR, task->actor,
+                            &scratch.items[task->actor]);
+}

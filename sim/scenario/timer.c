@@ -1,0 +1,131 @@
+#include "scenario/timer.h"
+
+#include "core/choice.h"
+#include "scenario/outside.h"
+#include "scenario/spawn.h"
+#include "scenario/waker.h"
+#include "world/clock.h"
+
+typedef WS_LIST(ws_timer *) timer_heap;
+
+static ws_pool pool = {.what = "timers", .size = sizeof(ws_timer)};
+static timer_heap heaps[2]; /* The host's, and the executor's. */
+static bool firing;
+
+void ws_timers_reset(void) {
+    ws_pool_reset(&pool);
+    heaps[0].count = heaps[1].count = 0;
+    firing = false;
+}
+
+/* Timers are never reused in a run, so their addresses give the order in which they were set. */
+static bool is_before(const ws_timer *a, const ws_timer *b) {
+    return a->deadline_ns != b->deadline_ns ? a->deadline_ns < b->deadline_ns : a < b;
+}
+
+static void heap_push(timer_heap *heap, ws_timer *timer) {
+    size_t hole = heap->count;
+    WS_PUSH(heap, timer);
+    for (; hole && is_before(timer, heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap->items[hole] = heap->items[(hole - 1) / 2];
+    heap->items[hole] = timer;
+}
+
+static ws_timer *heap_pop(timer_heap *heap) {
+    ws_timer *first = heap->items[0];
+    ws_timer *last = heap->items[--heap->count];
+    size_t hole = 0;
+    for (size_t child = 1; child < heap->count; hole = child, child = 2 * child + 1) {
+        if (child + 1 < heap->count && is_before(heap->items[child + 1], heap->items[child]))
+            child++;
+        if (!is_before(heap->items[child], last)) break;
+        heap->items[hole] = heap->items[child];
+    }
+    heap->items[hole] = last;
+    return first;
+}
+
+static bool is_awaited(const ws_timer *timer) {
+    const ws_task *task = timer->task;
+    if (timer->signal.fired) return false;
+    if (!task) return true;
+    uint8_t over = WS_TASK_READY | WS_TASK_CANCELLED | WS_TASK_DROPPED | WS_TASK_STOPPING;
+    return task->awaited == timer && !(task->state & (over | (timer->own ? WS_TASK_CLOSED : 0)));
+}
+
+const ws_timer *ws_timer_next(bool own) {
+    timer_heap *heap = &heaps[own];
+    while (heap->count && !is_awaited(heap->items[0])) heap_pop(heap);
+    return heap->count ? heap->items[0] : NULL;
+}
+
+uint64_t ws_timer_next_deadline(bool own) {
+    const ws_timer *timer = ws_timer_next(own);
+    return timer ? timer->deadline_ns : WS_NEVER;
+}
+
+static void fire(void *data) {
+    ws_timer *timer = data;
+    if (is_awaited(timer))
+        ws_emit_at(&timer->cursor, WS_EVENT_TIMER_FIRE, timer->own,
+                   timer->task ? timer->task->cursor.by : WS_NONE, timer->earliest_ns);
+    ws_signal_fire(&timer->signal, &timer->cursor);
+    if (!timer->task) ws_outside_hurry();
+}
+
+void ws_timers_fire_due(void) {
+    if (firing) return;
+    firing = true;
+    while (ws_timer_next_deadline(false) <= ws_now_ns) {
+        ws_timer *timer = heap_pop(&heaps[false]);
+        if (ws_timer_next_deadline(false) <= ws_now_ns &&
+            ws_choose(WS_CHOICE_TIMER, 2, ws_often_dull)) {
+            ws_timer *overtaker = heap_pop(&heaps[false]);
+            heap_push(&heaps[false], timer);
+            timer = overtaker;
+        }
+        fire(timer);
+    }
+    firing = false;
+}
+
+/* The executor gets the host's waker, so that the host sees its timers fire. */
+static const ws_waker_vtable timer_vtable;
+
+static ws_waker clone_timer_waker(void *data) {
+    return (ws_waker){data, &timer_vtable};
+}
+
+static void drop_timer_waker(void *data) {
+    (void)data;
+}
+
+static const ws_waker_vtable timer_vtable = {clone_timer_waker, fire, fire, drop_timer_waker};
+
+ws_timer *ws_timer_create(ws_task *task, const ws_cursor *at, uint64_t delay_ns, bool own) {
+    ws_timer *timer = ws_pool_take(&pool);
+    *timer = (ws_timer){.cursor = {.at = at->at, .by = WS_BY_CLOCK},
+                        .task = task,
+                        .deadline_ns = ws_now_ns + delay_ns,
+                        .earliest_ns = ws_now_ns + delay_ns,
+                        .own = own && ws_stage.executor.wake_after};
+    if (timer->own && ws_executor_has(WS_CACHED_CLOCK)) {
+        /* A cached clock is also rounded, commonly to a millisecond. */
+        uint64_t earliest_ns = ws_scene.turn_start_ns + delay_ns;
+        timer->earliest_ns = earliest_ns - WS_MIN(earliest_ns, ws_stage.executor.timer_slack_ns);
+    }
+    ws_emit_at(at, WS_EVENT_TIMER_SET, timer->own, task ? task->cursor.by : WS_NONE,
+               timer->deadline_ns);
+    return timer;
+}
+
+void ws_timer_start(ws_timer *timer) {
+    if (timer->own && ws_scene.phase != WS_PHASE_OPEN) return;
+    heap_push(&heaps[timer->own], timer);
+    uint64_t slack_ns = timer->own ? ws_stage.executor.timer_slack_ns : 0;
+    ws_scene.attention_ns = WS_MIN(ws_scene.attention_ns, timer->deadline_ns + slack_ns);
+    if (!timer->own) return;
+    ws_call_begin();
+    ws_stage.executor.wake_after(ws_scene.self, timer->cursor.at->amount, clone_timer_waker(timer));
+    ws_call_end();
+}
