@@ -4,7 +4,7 @@
 #include "scenario/scene.h"
 #include "world/world.h"
 
-enum { CROWD = 5, LONG_RUN = 16 };
+enum { CROWD = 5, LONG_RUN = 16, PAYMENTS_KEPT = 1 << 20 };
 
 #define TRAIT(name) (1U << WS_TRAIT_##name)
 #define SITUATION(name) (1U << WS_SITUATION_##name)
@@ -36,10 +36,16 @@ static struct {
     uint32_t kinds; /* Whose causes are taken. */
     uint32_t traits;
     bool in_call;
-    uint64_t polls_by_situation[WS_SITUATIONS];
+    uint32_t debts_made;
 } watch;
 
-static WS_LIST(uint8_t) debts; /* For each task, the ws_situation of its latest. */
+typedef struct {
+    uint32_t order;
+    ws_situation situation;
+} debt;
+
+static WS_LIST(debt) debts; /* Each task's latest. */
+static WS_LIST(debt) paid;
 
 static uint32_t traits_of_wake(uint8_t detail) {
     return (detail & WS_WAKE_CONSUMES ? TRAIT(WAKE_BY_VALUE) : 0) |
@@ -85,21 +91,26 @@ static void follow_debts(const ws_event *event) {
     if (event->kind == WS_EVENT_CALL || event->kind == WS_EVENT_RETURN) {
         watch.in_call = event->kind == WS_EVENT_CALL && event->detail != WS_HOOK_CREATE;
     } else if (event->kind == WS_EVENT_SPAWN) {
-        WS_PUSH(&debts, nested ? WS_SITUATION_SPAWNED_IN_A_CALL : WS_SITUATION_SPAWNED_BETWEEN_CALLS);
+        WS_PUSH(&debts, (debt){watch.debts_made++, nested ? WS_SITUATION_SPAWNED_IN_A_CALL
+                                                          : WS_SITUATION_SPAWNED_BETWEEN_CALLS});
     } else if (event->kind == WS_EVENT_WAKE && (event->detail & WS_WAKE_OWES)) {
-        uint8_t parked = nested ? WS_SITUATION_WOKEN_IN_A_CALL : WS_SITUATION_WOKEN_BETWEEN_CALLS;
-        debts.items[event->task] =
-            event->detail & WS_WAKE_IN_POLL ? WS_SITUATION_WOKEN_IN_OWN_POLL : parked;
+        ws_situation situation =
+            nested ? WS_SITUATION_WOKEN_IN_A_CALL : WS_SITUATION_WOKEN_BETWEEN_CALLS;
+        if (event->detail & WS_WAKE_IN_POLL) situation = WS_SITUATION_WOKEN_IN_OWN_POLL;
+        debts.items[event->task] = (debt){watch.debts_made++, situation};
     } else if (event->kind == WS_EVENT_POLL && (event->detail & WS_TASK_OWED)) {
-        watch.polls_by_situation[debts.items[event->task]]++;
+        if (paid.count < PAYMENTS_KEPT) WS_PUSH(&paid, debts.items[event->task]);
     }
 }
 
 /* Starvation is told apart by what went ahead, not by what waited. */
-static ws_situation commonest_overtaker(void) {
-    ws_situation best = WS_SITUATION_WOKEN_IN_OWN_POLL;
-    for (ws_situation other = best; other <= WS_SITUATION_SPAWNED_IN_A_CALL; other++)
-        if (watch.polls_by_situation[other] > watch.polls_by_situation[best]) best = other;
+static ws_situation commonest_overtaker(uint32_t starved) {
+    size_t overtakers[WS_SITUATIONS] = {0};
+    for (size_t i = 0; i < paid.count; i++)
+        overtakers[paid.items[i].situation] += paid.items[i].order > debts.items[starved].order;
+    ws_situation best = WS_SITUATION_ANY;
+    for (ws_situation other = best; other < WS_SITUATIONS; other++)
+        if (overtakers[other] > overtakers[best]) best = other;
     return best;
 }
 
@@ -112,12 +123,12 @@ static ws_cause cause_now(ws_kind kind) {
     const ws_finding *finding = &ws_verdict.findings[kind];
     ws_cause cause = {.kind = kind, .traits = watch.traits};
     if (ws_finding_blames_task(kind, finding) || kind == WS_BUSY_SPIN) return (ws_cause){.kind = kind};
-    if (kind == WS_LOST_WAKEUP) cause.situation = debts.items[finding->task];
+    if (kind == WS_LOST_WAKEUP) cause.situation = debts.items[finding->task].situation;
     if (kind == WS_MISSING_DROP)
         cause.situation = survivor_situation(ws_scene_task(finding->task)->state);
     if (kind == WS_STARVATION) {
         cause.traits &= ~TRAIT(LONG_RUN);
-        cause.situation = commonest_overtaker();
+        cause.situation = commonest_overtaker(finding->task);
     }
     /* Where a hang is interrupted is chance. */
     if ((WS_KIND_BIT(kind) & WS_KINDS_OF_FAULT) && kind != WS_HANG) {
@@ -147,7 +158,7 @@ static void on_event(void *context, const ws_event *event) {
 void ws_diagnose(const ws_scenario *scenario, const ws_choice_source *choices,
                  ws_event_listener *listener, void *context, ws_diagnosis *diagnosis) {
     watch = (__typeof__(watch)){.diagnosis = diagnosis, .listener = listener, .context = context};
-    debts.count = 0;
+    debts.count = paid.count = 0;
     ws_verdict.kinds = 0;
     ws_events_listen(on_event, NULL);
     diagnosis->outcome = ws_run(scenario, choices);
@@ -160,9 +171,8 @@ void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site) {
     diagnosis->causes[kind] = (ws_cause){.kind = kind, .site = site ? ws_hash_text(site, 0) : 0};
 }
 
-void ws_diagnose_repeatedly(const ws_scenario *scenario, const ws_choice_source *choices,
+void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *choices,
                             unsigned repeats, ws_diagnosis *diagnosis) {
-    ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
     for (; repeats > 0; repeats--) {
         if (ws_outcomes_agree(ws_run(scenario, choices), diagnosis->outcome)) continue;
         ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
@@ -190,6 +200,12 @@ bool ws_causes_match(const ws_cause *a, const ws_cause *b) {
     return share_a_site(a, b) && !a->traits && !b->traits &&
            (((neighbours[a->situation] >> b->situation) & 1) ||
             ((neighbours[b->situation] >> a->situation) & 1));
+}
+
+bool ws_cause_is_simpler(const ws_cause *a, const ws_cause *b) {
+    int extra = __builtin_popcount(a->traits) - __builtin_popcount(b->traits);
+    if (extra) return extra < 0;
+    return a->traits != b->traits ? a->traits < b->traits : a->situation < b->situation;
 }
 
 uint64_t ws_cause_fingerprint(const ws_cause *cause) {

@@ -28,14 +28,14 @@ typedef enum {
 
 extern const char *const ws_trait_names[WS_TRAITS];
 
-/* How the wronged task came to be owed its poll or its drop. */
+/* How the wronged task came to be owed its poll or its drop, simplest first. */
 typedef enum {
     WS_SITUATION_ANY,
+    WS_SITUATION_SPAWNED_BETWEEN_CALLS,
     WS_SITUATION_WOKEN_IN_OWN_POLL,
-    WS_SITUATION_WOKEN_IN_A_CALL,
     WS_SITUATION_WOKEN_BETWEEN_CALLS,
     WS_SITUATION_SPAWNED_IN_A_CALL,
-    WS_SITUATION_SPAWNED_BETWEEN_CALLS,
+    WS_SITUATION_WOKEN_IN_A_CALL,
     WS_SITUATION_ENDED,
     WS_SITUATION_CANCELLED,
     WS_SITUATION_UNFINISHED,
@@ -58,10 +58,12 @@ typedef struct {
 void ws_diagnose(const ws_scenario *scenario, const ws_choice_source *choices,
                  ws_event_listener *listener, void *context, ws_diagnosis *diagnosis);
 
-/* As that, and then up to `repeats` times more. A run that differs from the first makes the only
+/* Runs it up to `repeats` times more. A run that differs from the diagnosis's outcome makes the only
  * finding `nondeterminism`. */
-void ws_diagnose_repeatedly(const ws_scenario *scenario, const ws_choice_source *choices,
+void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *choices,
                             unsigned repeats, ws_diagnosis *diagnosis);
+
+/* Makes this the only finding. `site` may be NULL. */
 void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site);
 
 /* Whether a bug with the shrunk cause `bug` could account for the failure. */
@@ -69,5 +71,8 @@ bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure);
 
 /* Whether two shrunk causes are one bug. */
 bool ws_causes_match(const ws_cause *a, const ws_cause *b);
+
+/* Of causes that match, the simplest stands for the bug, in whatever order they were met. */
+bool ws_cause_is_simpler(const ws_cause *a, const ws_cause *b);
 
 uint64_t ws_cause_fingerprint(const ws_cause *cause);

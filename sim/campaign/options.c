@@ -25,7 +25,8 @@ static struct {
     char refusal[512];
 } *use;
 
-ws_status ws_options_set(const ws_texts *options) {
+ws_status ws_options_set(const ws_target *target) {
+    const ws_texts *options = &target->options;
     if (options->count > OPTIONS_MAX)
         return ws_error(WS_ERR_INPUT, "more than the limit of %d options", OPTIONS_MAX);
     if (options->count) use = ws_map(sizeof *use, true);
@@ -36,6 +37,7 @@ ws_status ws_options_set(const ws_texts *options) {
             return ws_error(WS_ERR_INPUT, "the option '%s' is not of the form name=value", option);
         given[given_count].name = ws_format("%.*s", (int)(equals - option), option);
         given[given_count].value = equals + 1;
+        if (given_count < target->optional_options) use->read |= 1ULL << given_count;
     }
     return WS_OK;
 }

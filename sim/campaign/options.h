@@ -3,7 +3,7 @@
 
 #include "campaign/target.h"
 
-ws_status ws_options_set(const ws_texts *options);
+ws_status ws_options_set(const ws_target *target);
 
 /* The error, if the executor has refused a value. */
 ws_status ws_options_refusal(void);

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -48,6 +49,30 @@ bool ws_child_has_ended(pid_t child, bool wait, int *status) {
 int ws_isolate(void (*function)(void *), void *context) {
     int status = 0;
     WS_ASSERT(ws_child_has_ended(ws_start_child(function, context), true, &status));
+    return status;
+}
+
+typedef struct {
+    void (*function)(void *, FILE *);
+    void *context;
+    FILE *file;
+} writer;
+
+static void write_output(void *context) {
+    const writer *w = context;
+    w->function(w->context, w->file);
+}
+
+int ws_isolate_output(void (*function)(void *, FILE *), void *context, char **bytes, size_t *size) {
+    int descriptor = memfd_create("wakesim", MFD_CLOEXEC);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (!file) ws_die("cannot make a file in memory: %s", strerror(errno));
+    int status = ws_isolate(write_output, &(writer){function, context, file});
+    size_t length = (size_t)lseek(descriptor, 0, SEEK_END);
+    *bytes = ws_alloc(length + 1, 1);
+    WS_ASSERT(fseek(file, 0, SEEK_SET) == 0);
+    *size = fread(*bytes, 1, length, file);
+    fclose(file);
     return status;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/words.h"
 
+#include <stdio.h>
 #include <sys/types.h>
 
 /* Calls the function in a child, which ends when it returns or when this process does. */
@@ -14,6 +15,10 @@ bool ws_child_has_ended(pid_t child, bool wait, int *status);
 
 /* Starts a child, waits for it, and returns that status. */
 int ws_isolate(void (*function)(void *), void *context);
+
+/* The same, and hands back all that the function wrote. The caller frees the bytes, which are
+ * followed by a NUL. */
+int ws_isolate_output(void (*function)(void *, FILE *), void *context, char **bytes, size_t *size);
 
 ws_word ws_death_word(int status); /* Such as "was killed by SIGKILL". */
 

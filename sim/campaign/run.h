@@ -18,8 +18,9 @@ typedef struct {
     uint64_t polls;
 } ws_outcome;
 
+/* A hang is called by the real clock, so it is no evidence of nondeterminism. */
 static inline bool ws_outcomes_agree(ws_outcome a, ws_outcome b) {
-    return a.hash == b.hash && a.kinds == b.kinds;
+    return (a.hash == b.hash && a.kinds == b.kinds) || ((a.kinds | b.kinds) & WS_KIND_BIT(WS_HANG));
 }
 
 /* A program's scenario is empty. */
@@ -30,7 +31,8 @@ ws_outcome ws_run(const ws_scenario *scenario, const ws_choice_source *choices);
     (WS_KIND_BIT(WS_CRASH) | WS_KIND_BIT(WS_HANG) | WS_KIND_BIT(WS_DEADLOCK) |                     \
      WS_KIND_BIT(WS_USE_AFTER_FREE) | WS_KIND_BIT(WS_DATA_RACE) | WS_KIND_BIT(WS_LEAK))
 
-/* Once a hang has been waited out in full, further ones are called after a moment. */
+/* Once a hang has been waited out in full, further ones are called after a moment. A run that
+ * hangs sets this by itself. */
 void ws_hangs_are_expected(bool expected);
 
 /* A scenario with the schedule that it is run under. Zero-initialise it. */

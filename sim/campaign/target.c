@@ -124,7 +124,7 @@ ws_status ws_target_load(const ws_target *target) {
     loaded = target;
     ws_world.ignore_races = target->ignore_races;
     WS_TRY(locate(target));
-    WS_TRY(ws_options_set(&target->options));
+    WS_TRY(ws_options_set(target));
     return target->is_program ? ws_program_load(loaded_path, &target->arguments)
                               : load_executor(target->name);
 }

@@ -10,6 +10,7 @@ typedef WS_LIST(const char *) ws_texts;
 typedef struct {
     const char *name;   /* A built-in's name, or a path. */
     ws_texts options;   /* Each is name=value. */
+    size_t optional_options; /* So many, from the first, may go unread. */
     bool is_program;    /* It has a `main` in place of an executor. */
     ws_texts arguments; /* For that `main`. */
     bool ignore_races;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -93,6 +94,13 @@ ws_status ws_parse_duration(const char *text, uint64_t *duration_ns) {
         return WS_OK;
     }
     return ws_error(WS_ERR_INPUT, "'%.80s' is not a duration such as 0ms, 1.5s or 20us", text);
+}
+
+ws_status ws_parse_hex(const char *text, uint64_t *hash) {
+    if (strlen(text) != 16 || strspn(text, "0123456789abcdefABCDEF") != 16)
+        return ws_error(WS_ERR_INPUT, "'%.80s' is not 16 hexadecimal digits", text);
+    *hash = strtoull(text, NULL, 16);
+    return WS_OK;
 }
 
 ws_word ws_duration_word(uint64_t duration_ns) {

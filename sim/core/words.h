@@ -23,6 +23,8 @@ ws_status ws_parse_number(const char *text, uint64_t least, uint64_t most, uint6
 /* Such as 0ms, 1.5s or 20us, up to a year. The units are ns, us, ms, s, m and h. */
 ws_status ws_parse_duration(const char *text, uint64_t *duration_ns);
 
+ws_status ws_parse_hex(const char *text, uint64_t *hash); /* Sixteen digits. */
+
 ws_word ws_duration_word(uint64_t duration_ns); /* Exact, so that it parses back. */
 ws_word ws_count_word(uint64_t count);          /* 1,234,567 */
 ws_word ws_hex_word(uint64_t hash);             /* Sixteen digits. */

@@ -3,7 +3,7 @@
 
 #include "core/base.h"
 
-#define WS_RUN_SIZE_DEFAULT 1000000
+enum { WS_RUN_SIZE_MIN = 100, WS_RUN_SIZE_DEFAULT = 1000000, WS_RUN_SIZE_MAX = 200000000 };
 
 typedef struct {
     const char *what; /* For the message at the limit. */

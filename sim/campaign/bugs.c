@@ -1,0 +1,191 @@
+#include "campaign/bugs.h"
+
+#include "campaign/process.h"
+#include "campaign/shrink.h"
+#include "campaign/trace.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+uint32_t ws_bugs_explain(const ws_bug_list *list, const ws_cause *cause) {
+    for (size_t i = 0; i < list->known.count; i++)
+        if (ws_cause_explains(&list->known.items[i].cause, cause)) return list->known.items[i].bug;
+    return WS_NONE;
+}
+
+/* The target's name is part of it, so that campaigns can share a folder. */
+static char *trace_path(const char *folder, const ws_bug *bug) {
+    const char *name = ws_loaded_target()->name;
+    const char *file = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+    char stem[40];
+    snprintf(stem, sizeof stem, "%.*s", (int)strcspn(file, "."), file);
+    for (char *letter = stem; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && *letter != '_') *letter = '-';
+    return ws_format("%s%s%s-%.8s-%s.wkt", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                     ws_kind_names[bug->cause.kind], ws_hex_word(bug->fingerprint).text, stem);
+}
+
+static void save(ws_bug_list *list, ws_bug *bug) {
+    if (!list->out) return;
+    ws_trace trace = {.has_finding = true,
+                      .kind = bug->cause.kind,
+                      .fingerprint = bug->fingerprint,
+                      .hash = ws_recorded_outcome(&bug->recording)->hash};
+    ws_trace_begin(&trace, &bug->example);
+    bug->trace = trace_path(list->out, bug);
+    if (ws_trace_save(&trace, bug->trace) != WS_OK) {
+        if (!list->save_error) list->save_error = ws_copy_text(ws_error_message());
+        free(bug->trace);
+        bug->trace = NULL;
+    }
+    ws_trace_free(&trace);
+}
+
+static void free_bug(ws_bug *bug) {
+    ws_case_free(&bug->example);
+    ws_recording_free(&bug->recording);
+    free(bug->trace);
+}
+
+static bool recording_has(const ws_recording *recording, uint32_t kind) {
+    return ws_recorded_outcome(recording)->kinds & WS_KIND_BIT(kind);
+}
+
+static void record_example(ws_bug *bug) {
+    ws_choice_source choices = ws_case_choices(&bug->example);
+    ws_record(&bug->recording, &bug->example.scenario, &choices, WS_KIND_BIT(bug->cause.kind));
+}
+
+bool ws_bugs_have(const ws_bug_list *list, ws_kind kind) {
+    for (size_t i = 0; i < list->bugs.count; i++)
+        if (list->bugs.items[i].cause.kind == kind) return true;
+    return false;
+}
+
+/* Fills in the bug's example, cause and recording. Returns false if there is nothing to it. */
+static bool study(const ws_bug_list *list, const ws_failure *failure, ws_bug *bug) {
+    uint32_t kind = failure->cause.kind;
+    /* Only the first hang is sure to have been waited out. */
+    uint32_t suspected = kind == WS_HANG && ws_bugs_have(list, WS_HANG) ? 0 : WS_KIND_BIT(kind);
+    ws_record(&bug->recording, failure->scenario, &failure->choices, suspected);
+    if (!recording_has(&bug->recording, kind)) {
+        if (kind == WS_HANG) return false;
+        bug->cause = (ws_cause){.kind = WS_NONDETERMINISM}; /* It failed once, and not again. */
+    }
+    ws_scenario_copy(&bug->example.scenario, failure->scenario);
+    ws_schedule_copy(&bug->example.schedule, &bug->recording.schedule);
+    if (bug->cause.kind == kind || ws_bugs_explain(list, &bug->cause) == WS_NONE)
+        ws_shrink(&bug->example, &bug->cause);
+    record_example(bug);
+    return true;
+}
+
+static bool is_better_example(const ws_bug *a, const ws_bug *b) {
+    if (ws_cause_fingerprint(&a->cause) != ws_cause_fingerprint(&b->cause))
+        return ws_cause_is_simpler(&a->cause, &b->cause);
+    return a->example.scenario.statements.count < b->example.scenario.statements.count;
+}
+
+/* Folds one bug of the list into `into`, which is not in it yet and is known as WS_NONE. */
+static void absorb(ws_bug_list *list, uint32_t number, ws_bug *into) {
+    ws_bug other = list->bugs.items[number];
+    uint64_t count = into->count + other.count;
+    if (!is_better_example(into, &other)) {
+        ws_bug worse = *into;
+        *into = other;
+        other = worse;
+    }
+    into->count = count;
+    if (other.trace) unlink(other.trace);
+    free_bug(&other);
+    list->bugs.items[number] = list->bugs.items[--list->bugs.count];
+    for (size_t i = 0; i < list->known.count; i++) {
+        uint32_t *bug = &list->known.items[i].bug;
+        if (*bug == number)
+            *bug = WS_NONE;
+        else if (*bug == list->bugs.count)
+            *bug = number;
+    }
+}
+
+static uint32_t first_match(const ws_bug_list *list, const ws_cause *cause) {
+    for (size_t i = 0; i < list->known.count; i++) {
+        const ws_known_cause *known = &list->known.items[i];
+        if (known->shrunk && known->bug != WS_NONE && ws_causes_match(&known->cause, cause))
+            return known->bug;
+    }
+    return WS_NONE;
+}
+
+/* A cause that a more general one explains is forgotten, or it would hide other bugs. */
+static void learn(ws_bug_list *list, const ws_cause *cause, bool shrunk, uint32_t bug) {
+    if (ws_bugs_explain(list, cause) != WS_NONE) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->known.count; i++) {
+        const ws_known_cause *known = &list->known.items[i];
+        if (!shrunk || known->bug != bug || !ws_cause_explains(cause, &known->cause))
+            list->known.items[kept++] = *known;
+    }
+    list->known.count = kept;
+    WS_PUSH(&list->known, (ws_known_cause){*cause, bug, shrunk});
+}
+
+uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure) {
+    ws_bug bug = {.cause = failure->cause,
+                  .has_seed = failure->choices.seeded_kinds == WS_CHOICES_ALL,
+                  .seed = failure->choices.seed,
+                  .origin = failure->origin};
+    if (!study(list, failure, &bug)) {
+        free_bug(&bug);
+        return WS_NONE;
+    }
+    const ws_cause shrunk = bug.cause;
+    for (uint32_t match = 0; (match = first_match(list, &shrunk)) != WS_NONE;)
+        absorb(list, match, &bug);
+    bug.fingerprint = ws_cause_fingerprint(&bug.cause);
+    if (!bug.trace) save(list, &bug);
+    uint32_t number = (uint32_t)list->bugs.count;
+    WS_PUSH(&list->bugs, bug);
+    for (size_t i = 0; i < list->known.count; i++)
+        if (list->known.items[i].bug == WS_NONE) list->known.items[i].bug = number;
+    learn(list, &shrunk, true, number);
+    learn(list, &failure->cause, false, number);
+    return number;
+}
+
+static void replay_quietly(void *path) {
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    execl("/proc/self/exe", "wakesim", "replay", "--exact", "--", path, (char *)NULL);
+}
+
+static int compare_bugs(const void *left, const void *right) {
+    const ws_bug *a = left;
+    const ws_bug *b = right;
+    if (a->cause.kind != b->cause.kind) return a->cause.kind < b->cause.kind ? -1 : 1;
+    return (a->fingerprint > b->fingerprint) - (a->fingerprint < b->fingerprint);
+}
+
+void ws_bugs_finish(ws_bug_list *list) {
+    for (size_t i = 0; i < list->bugs.count; i++) {
+        ws_bug *bug = &list->bugs.items[i];
+        if (!bug->trace) continue;
+        int status = ws_isolate(replay_quietly, bug->trace);
+        bug->replay_failed = WIFEXITED(status) && WEXITSTATUS(status) != WS_EXIT_FINDINGS;
+    }
+    if (list->bugs.count) qsort(list->bugs.items, list->bugs.count, sizeof(ws_bug), compare_bugs);
+    list->known.count = 0;
+}
+
+void ws_bugs_free(ws_bug_list *list) {
+    for (size_t i = 0; i < list->bugs.count; i++) free_bug(&list->bugs.items[i]);
+    free(list->bugs.items);
+    free(list->known.items);
+    free(list->save_error);
+    *list = (ws_bug_list){0};
+}

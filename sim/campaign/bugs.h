@@ -1,0 +1,55 @@
+/* The distinct bugs of a campaign. Each failure is either explained by one, or shrunk into one. */
+#pragma once
+
+#include "campaign/recording.h"
+
+enum { WS_BUGS_MAX = 128 };
+
+/* A run that had a finding. */
+typedef struct {
+    const ws_scenario *scenario;
+    ws_choice_source choices;
+    ws_cause cause;
+    const char *origin; /* The scenario's file, or NULL. It must outlast the list. */
+} ws_failure;
+
+typedef struct {
+    ws_cause cause;
+    uint64_t fingerprint;
+    uint64_t count; /* The caller adds to it. */
+    bool has_seed;
+    uint64_t seed; /* Of the failure that the example was shrunk from. */
+    const char *origin;
+    ws_case example;
+    ws_recording recording; /* Of the example. */
+    char *trace;            /* Its file, or NULL. */
+    bool replay_failed;     /* In a fresh process. */
+} ws_bug;
+
+typedef struct {
+    ws_cause cause;
+    uint32_t bug;
+    bool shrunk;
+} ws_known_cause;
+
+/* Zero-initialise it, and set `out`. */
+typedef struct {
+    const char *out; /* The folder for traces, or NULL to save none. */
+    WS_LIST(ws_bug) bugs;
+    WS_LIST(ws_known_cause) known;
+    char *save_error; /* The first, or NULL. */
+} ws_bug_list;
+
+/* The bug that explains the cause, or WS_NONE. */
+uint32_t ws_bugs_explain(const ws_bug_list *list, const ws_cause *cause);
+
+bool ws_bugs_have(const ws_bug_list *list, ws_kind kind);
+
+/* Shrinks the failure, merges it with the bugs that it matches, and saves its trace. The numbers of
+ * other bugs may change. Returns its bug, or WS_NONE for a hang that was only a slow run. */
+uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure);
+
+/* Replays each saved trace in a fresh process, and sorts the bugs. Call it before showing them. */
+void ws_bugs_finish(ws_bug_list *list);
+
+void ws_bugs_free(ws_bug_list *list);

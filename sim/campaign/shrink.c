@@ -1,0 +1,212 @@
+#include "campaign/shrink.h"
+
+#include "campaign/process.h"
+#include "campaign/recording.h"
+#include "campaign/shrinker.h"
+#include "campaign/trace.h"
+#include "scenario/edit.h"
+#include "world/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EFFORT = 150000000,
+    /* What a run costs beside its events, in events. */
+    RUN_COST = 300,
+    SLOW_RUN_COST = 150000, /* One that hangs, or has a process to itself. */
+    RESEEDS = 12,
+    RESEEDS_WITH_THREADS = 300,
+    FLAKY_REPEATS = 24
+};
+
+#define BY_VALUE (1U << WS_TRAIT_WAKE_BY_VALUE)
+
+static ws_schedule made; /* The decisions of the latest run. */
+
+bool ws_shrinker_is_spent(const ws_shrinker *shrinker) {
+    return shrinker->effort == 0 || shrinker->met_plainer_bug || ws_is_interrupted();
+}
+
+static void diagnose(ws_shrinker *s, const ws_scenario *scenario, const ws_choice_source *choices,
+                     ws_diagnosis *diagnosis) {
+    static ws_recording recording;
+    bool flaky = s->cause.kind == WS_NONDETERMINISM;
+    uint64_t cost = SLOW_RUN_COST;
+    if (s->isolated) {
+        ws_record(&recording, scenario, choices, WS_KIND_BIT(s->cause.kind));
+        *diagnosis = recording.ending.diagnosis;
+        ws_schedule_copy(&made, &recording.schedule);
+    } else {
+        made.count = 0;
+        ws_choices_listen(ws_schedule_collect, &made);
+        ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
+        ws_choices_listen(NULL, NULL);
+        if (flaky) ws_check_repeatable(scenario, choices, FLAKY_REPEATS, diagnosis);
+        if (!(diagnosis->outcome.kinds & WS_KIND_BIT(WS_HANG)))
+            cost = (RUN_COST + ws_events_count() + 8 * made.count) * (flaky ? FLAKY_REPEATS : 1);
+    }
+    s->effort -= WS_MIN(s->effort, cost + 4 * scenario->statements.count);
+}
+
+/* Whether the run has the bug, with `*cause` as its cause. */
+static bool has_the_bug(ws_shrinker *s, const ws_scenario *scenario, ws_choice_source choices,
+                        ws_cause *cause) {
+    ws_diagnosis diagnosis;
+    if (ws_shrinker_is_spent(s)) return false;
+    diagnose(s, scenario, &choices, &diagnosis);
+    uint32_t kinds = diagnosis.outcome.kinds;
+    if (!(kinds & WS_KIND_BIT(s->cause.kind))) return false;
+    if (kinds & WS_KINDS_BLAMING_TASKS & ~s->task_kinds) return false;
+    *cause = diagnosis.causes[s->cause.kind];
+    if (cause->site != s->cause.site || (cause->traits & ~s->first_cause.traits)) return false;
+    if (!s->any_situation) return cause->situation == s->cause.situation;
+    s->met_plainer_bug = !cause->traits;
+    return !s->met_plainer_bug;
+}
+
+static bool accept(ws_shrinker *s, const ws_cause *cause) {
+    ws_schedule_sort(&made);
+    ws_schedule_copy(&s->best.schedule, &made);
+    s->cause = *cause;
+    s->gains++;
+    return true;
+}
+
+static ws_choice_source fresh_choices(ws_shrinker *s) {
+    return (ws_choice_source){WS_CHOICES_ALL, s->next_seed++, NULL};
+}
+
+bool ws_offer_scenario(ws_shrinker *s) {
+    ws_scenario *scenario = &s->candidate.scenario;
+    ws_cause cause;
+    bool fails = has_the_bug(s, scenario, ws_case_choices(&s->best), &cause);
+    if (!fails && s->reseeds && s->best.schedule.count)
+        fails = has_the_bug(s, scenario, (ws_choice_source){0}, &cause);
+    for (uint32_t i = 0; !fails && i < s->reseeds; i++)
+        fails = has_the_bug(s, scenario, fresh_choices(s), &cause);
+    if (!fails) return false;
+    ws_scenario former = s->best.scenario;
+    s->best.scenario = *scenario;
+    *scenario = former;
+    return accept(s, &cause);
+}
+
+static uint64_t weight_of(const ws_schedule *schedule) {
+    uint64_t weight = (uint64_t)schedule->count << 32;
+    for (size_t i = 0; i < schedule->count; i++) weight += WS_MIN(schedule->items[i].value, 1U << 16);
+    return weight;
+}
+
+static bool offer_choices(ws_shrinker *s, ws_choice_source choices) {
+    ws_cause cause;
+    return has_the_bug(s, &s->best.scenario, choices, &cause) &&
+           weight_of(&made) < weight_of(&s->best.schedule) && accept(s, &cause);
+}
+
+bool ws_offer_schedule(ws_shrinker *s) {
+    return offer_choices(s, ws_case_choices(&s->candidate));
+}
+
+void ws_offer_reseeds(ws_shrinker *s) {
+    for (uint32_t i = 0; i < 8 * s->reseeds && s->best.schedule.count > 1; i++)
+        offer_choices(s, fresh_choices(s));
+}
+
+static void shrink_until_stuck(ws_shrinker *s, uint32_t reseeds) {
+    s->reseeds = reseeds;
+    uint64_t gains = 0;
+    do {
+        gains = s->gains;
+        ws_shrink_statements(s);
+        ws_shrink_schedule(s);
+    } while (s->gains != gains && !ws_shrinker_is_spent(s));
+}
+
+/* A bug with traits is known by them, so its example may be in whichever situation is smallest.
+ * If that loses the traits, though, it has turned into another bug. */
+static void shrink_across_situations(ws_shrinker *s) {
+    if (!s->cause.traits || s->cause.situation == WS_SITUATION_ANY) return;
+    ws_case before = {0};
+    ws_cause cause = s->cause;
+    ws_case_copy(&before, &s->best);
+    s->first_cause.traits = cause.traits;
+    s->any_situation = true;
+    shrink_until_stuck(s, s->reseeds);
+    if (s->met_plainer_bug) {
+        ws_case_copy(&s->best, &before);
+        s->cause = cause;
+    }
+    s->any_situation = s->met_plainer_bug = false;
+    ws_case_free(&before);
+}
+
+/* Wakes by value are the dull ones, yet they are a trait only if the bug needs them. */
+static void prefer_wakes_by_reference(ws_shrinker *s) {
+    if (!(s->cause.traits & BY_VALUE)) return;
+    ws_cause cause;
+    ws_schedule *schedule = &s->candidate.schedule;
+    ws_schedule_copy(schedule, &s->best.schedule);
+    WS_PUSH(schedule, (ws_decision){WS_CHOICE_WAKE_STYLE, 0, 1});
+    ws_schedule_sort(schedule);
+    if (has_the_bug(s, &s->best.scenario, ws_case_choices(&s->candidate), &cause) &&
+        !(cause.traits & BY_VALUE))
+        accept(s, &cause);
+}
+
+/* The example then goes back to the dull style, if it can. */
+static void drop_wake_style(ws_shrinker *s) {
+    ws_cause cause = s->cause;
+    s->first_cause.traits = cause.traits | BY_VALUE;
+    ws_shrink_schedule(s);
+    s->cause = cause;
+}
+
+static void shrink_in_child(void *context, FILE *out) {
+    ws_shrinker *s = context;
+    ws_diagnosis first;
+    ws_choice_source choices = ws_case_choices(&s->best);
+    if (s->cause.kind == WS_HANG) ws_hangs_are_expected(true);
+    diagnose(s, &s->best.scenario, &choices, &first);
+    if (!(first.outcome.kinds & WS_KIND_BIT(s->cause.kind))) return;
+    s->cause = s->first_cause = first.causes[s->cause.kind];
+    s->task_kinds = first.outcome.kinds & WS_KINDS_BLAMING_TASKS;
+    bool threads = !s->isolated && ws_threads.started > 1;
+
+    prefer_wakes_by_reference(s);
+    s->first_cause.traits = s->cause.traits;
+    shrink_until_stuck(s, 0);
+    shrink_until_stuck(s, threads ? RESEEDS_WITH_THREADS / 10 : RESEEDS);
+    if (threads) shrink_until_stuck(s, RESEEDS_WITH_THREADS);
+    s->effort += EFFORT / 10;
+    prefer_wakes_by_reference(s);
+    shrink_across_situations(s);
+    drop_wake_style(s);
+
+    ws_trace trace = {0};
+    ws_scenario_renumber(&s->best.scenario);
+    ws_trace_begin(&trace, &s->best);
+    fwrite(&s->cause, sizeof s->cause, 1, out);
+    ws_trace_print(out, &trace);
+}
+
+bool ws_shrink(ws_case *run, ws_cause *cause) {
+    ws_shrinker shrinker = {.best = *run, .cause = *cause, .effort = EFFORT};
+    char *bytes = NULL;
+    size_t size = 0;
+    if (ws_isolate_output(shrink_in_child, &shrinker, &bytes, &size) != 0) {
+        free(bytes);
+        shrinker.isolated = true;
+        if (ws_isolate_output(shrink_in_child, &shrinker, &bytes, &size) != 0) size = 0;
+    }
+    ws_trace trace = {0};
+    if (size > sizeof *cause) {
+        memcpy(cause, bytes, sizeof *cause);
+        if (ws_trace_parse(&trace, bytes + sizeof *cause, size - sizeof *cause, "shrunk") != WS_OK)
+            ws_die("%s", ws_error_message());
+        ws_case_copy(run, &trace.run);
+    }
+    ws_trace_free(&trace);
+    free(bytes);
+    return size > sizeof *cause;
+}

@@ -1,0 +1,67 @@
+/* The passes that take decisions out of a schedule, preemptions among them. */
+#include "campaign/shrinker.h"
+
+static bool offer_without(ws_shrinker *s, size_t first, size_t end) {
+    const ws_schedule *best = &s->best.schedule;
+    s->candidate.schedule.count = 0;
+    for (size_t i = 0; i < best->count; i++)
+        if (i < first || i >= end) WS_PUSH(&s->candidate.schedule, best->items[i]);
+    return ws_offer_schedule(s);
+}
+
+static void remove_decisions(ws_shrinker *s) {
+    const ws_schedule *best = &s->best.schedule;
+    for (size_t span = best->count; span > 0; span = span == 3 ? 2 : span / 2)
+        /* From the end, where a change disturbs the fewest decisions after it. */
+        for (size_t end = best->count; end > 0 && !ws_shrinker_is_spent(s);) {
+            size_t first = end - WS_MIN(span, end);
+            bool gained = offer_without(s, first, end);
+            end = WS_MIN(gained || span > 2 ? first : end - 1, best->count);
+        }
+}
+
+static bool offer_value(ws_shrinker *s, size_t at, uint32_t value) {
+    ws_schedule_copy(&s->candidate.schedule, &s->best.schedule);
+    s->candidate.schedule.items[at].value = value;
+    return ws_offer_schedule(s);
+}
+
+static void lower_values(ws_shrinker *s) {
+    const ws_schedule *best = &s->best.schedule;
+    for (size_t i = 0; i < best->count && !ws_shrinker_is_spent(s); i++) {
+        uint32_t value = best->items[i].value;
+        if (value < 2 || offer_value(s, i, 1)) continue;
+        if (value < 4 || !offer_value(s, i, value / 2)) offer_value(s, i, value - 1);
+    }
+}
+
+/* Removing a decision can bring the later ones of its kind nearer, or put them further off. */
+static void remove_and_shift(ws_shrinker *s) {
+    static const int32_t shifts[] = {-1, 1, -2, 2, -3, 3, -4, 4};
+    const ws_schedule *best = &s->best.schedule;
+    ws_schedule *candidate = &s->candidate.schedule;
+    for (size_t gone = 0; gone + 1 < best->count && !ws_shrinker_is_spent(s); gone++) {
+        const ws_decision removed = best->items[gone];
+        if (best->items[gone + 1].kind != removed.kind) continue;
+        for (size_t shift = 0; shift < WS_COUNT(shifts); shift++) {
+            candidate->count = 0;
+            for (size_t i = 0; i < best->count; i++) {
+                ws_decision decision = best->items[i];
+                bool later = i > gone && decision.kind == removed.kind;
+                if (later) decision.index += (uint32_t)shifts[shift];
+                if (i != gone && (!later || (int32_t)(decision.index - removed.index) >= 0))
+                    WS_PUSH(candidate, decision);
+            }
+            if (ws_offer_schedule(s)) break;
+        }
+    }
+}
+
+void ws_shrink_schedule(ws_shrinker *s) {
+    remove_decisions(s);
+    if (s->reseeds) {
+        remove_and_shift(s);
+        ws_offer_reseeds(s);
+    }
+    lower_values(s);
+}

@@ -1,0 +1,32 @@
+/* What the passes of shrinking share. Each edits a copy of the best case, and offers it. */
+#pragma once
+
+#include "campaign/cause.h"
+
+typedef struct {
+    ws_case best, candidate;
+    ws_cause cause;       /* The best case's. */
+    ws_cause first_cause; /* A candidate may have no trait that this lacks. */
+    uint32_t task_kinds;  /* The findings that blame a task, and that the first case had too. */
+    bool any_situation;
+    bool met_plainer_bug;
+    bool isolated;      /* Each run gets a process, since one has killed ours. */
+    uint32_t reseeds;   /* Fresh schedules to try on a changed scenario. */
+    uint64_t next_seed; /* For those. */
+    uint64_t effort;    /* What is left, in events. It makes the result repeatable. */
+    uint64_t gains;
+} ws_shrinker;
+
+bool ws_shrinker_is_spent(const ws_shrinker *shrinker);
+
+/* Each makes the candidate the best case if it still has the bug, and returns whether it did. The
+ * first takes the candidate's scenario, linked, and finds a schedule for it. The second takes the
+ * candidate's schedule for the best scenario. */
+bool ws_offer_scenario(ws_shrinker *shrinker);
+bool ws_offer_schedule(ws_shrinker *shrinker);
+
+/* Tries fresh schedules, and keeps any that has the bug with fewer decisions. */
+void ws_offer_reseeds(ws_shrinker *shrinker);
+
+void ws_shrink_statements(ws_shrinker *shrinker);
+void ws_shrink_schedule(ws_shrinker *shrinker);

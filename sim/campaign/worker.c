@@ -1,0 +1,92 @@
+#include "campaign/worker.h"
+
+#include <string.h>
+
+enum {
+    FIRST_RUNS_REPEATED = 64,
+    REPEAT_ONE_IN = 128 /* After those, to notice nondeterminism. */
+};
+
+uint64_t ws_seed_of_run(const ws_workload *workload, uint64_t run) {
+    if (!workload->shard_count) return workload->first_seed + run;
+    return workload->first_seed + run * workload->shard_count + workload->shard - 1;
+}
+
+void ws_stop_workers_at(ws_worker_board *board, uint64_t run) {
+    uint64_t current = atomic_load(&board->stop_at);
+    while (run < current && !atomic_compare_exchange_weak(&board->stop_at, &current, run)) {}
+}
+
+static bool has_next_run(const ws_worker *worker) {
+    ws_worker_slot *slot = worker->slot;
+    if (slot->next == slot->end) {
+        slot->next = atomic_fetch_add(&worker->board->unclaimed, worker->chunk);
+        slot->end = slot->next + worker->chunk;
+    }
+    return slot->next < worker->runs &&
+           slot->next < atomic_load_explicit(&worker->board->stop_at, memory_order_relaxed);
+}
+
+/* Runs it again, watched, which gives the causes and shows whether it repeats. */
+static void look_closer(const ws_scenario *scenario, const ws_choice_source *choices,
+                        ws_diagnosis *diagnosis) {
+    uint64_t chances[WS_KINDS];
+    memcpy(chances, ws_chances, sizeof chances);
+    ws_outcome first = diagnosis->outcome;
+    if (first.kinds)
+        ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
+    else
+        ws_check_repeatable(scenario, choices, 1, diagnosis);
+    if (!ws_outcomes_agree(first, diagnosis->outcome))
+        ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
+    memcpy(ws_chances, chances, sizeof chances);
+    ws_chances[WS_NONDETERMINISM]++;
+}
+
+/* Returns false, and counts none, if a finding is new. */
+static bool count_findings(const ws_worker *worker, const ws_diagnosis *diagnosis) {
+    uint32_t bugs[WS_KINDS];
+    size_t count = 0;
+    for (uint32_t kinds = diagnosis->outcome.kinds & worker->campaign->kinds; kinds;
+         kinds &= kinds - 1) {
+        bugs[count] = ws_bugs_explain(worker->bugs, &diagnosis->causes[__builtin_ctz(kinds)]);
+        if (bugs[count++] == WS_NONE) return false;
+    }
+    while (count) worker->slot->hits[bugs[--count]]++;
+    return true;
+}
+
+void ws_work_through(void *context) {
+    const ws_worker *worker = context;
+    const ws_campaign *campaign = worker->campaign;
+    ws_worker_slot *slot = worker->slot;
+    ws_scenario scratch = {0};
+    ws_diagnosis diagnosis;
+    /* Running a hang twice costs more than watching every run. */
+    bool hangs = ws_bugs_have(worker->bugs, WS_HANG);
+    ws_hangs_are_expected(hangs);
+    memset(ws_chances, 0, sizeof ws_chances);
+    for (; has_next_run(worker); slot->next++) {
+        const char *path = NULL;
+        uint64_t seed = ws_seed_of_run(&campaign->workload, slot->next);
+        const ws_scenario *scenario = ws_workload_scenario(&campaign->workload, seed, &scratch, &path);
+        const ws_choice_source choices = {WS_CHOICES_ALL, seed, NULL};
+        if (hangs)
+            ws_diagnose(scenario, &choices, NULL, NULL, &diagnosis);
+        else
+            diagnosis.outcome = ws_run(scenario, &choices);
+        uint32_t kinds = diagnosis.outcome.kinds & campaign->kinds;
+        bool sampled = seed % REPEAT_ONE_IN == 0 ||
+                       (slot->next < FIRST_RUNS_REPEATED && diagnosis.outcome.polls < 10000);
+        if (kinds ? !hangs : sampled && !diagnosis.outcome.kinds)
+            look_closer(scenario, &choices, &diagnosis);
+        if (diagnosis.outcome.kinds && !count_findings(worker, &diagnosis)) {
+            slot->failure = diagnosis;
+            slot->holds_failure = true;
+            ws_stop_workers_at(worker->board, slot->next);
+            break;
+        }
+        ws_totals_count(&slot->totals, &diagnosis.outcome, campaign->kinds);
+    }
+    for (size_t kind = 0; kind < WS_KINDS; kind++) slot->totals.chances[kind] += ws_chances[kind];
+}
