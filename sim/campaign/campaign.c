@@ -54,6 +54,15 @@ void ws_totals_count(ws_totals *totals, const ws_outcome *outcome, uint32_t kind
         snprintf(totals->reason, sizeof totals->reason, "%.255s", ws_world_fault()->message);
 }
 
+ws_totals ws_totals_of(const ws_recording *recording) {
+    ws_totals totals = {0};
+    ws_totals_count(&totals, ws_recorded_outcome(recording), WS_KINDS_ALL);
+    memcpy(totals.chances, recording->ending.chances, sizeof totals.chances);
+    if (totals.cut_short)
+        snprintf(totals.reason, sizeof totals.reason, "%.255s", recording->ending.fault.message);
+    return totals;
+}
+
 void ws_totals_add(ws_totals *totals, const ws_totals *more) {
     totals->runs += more->runs;
     totals->polls += more->polls;
@@ -178,8 +187,12 @@ void ws_campaign_run(const ws_campaign *campaign, ws_campaign_result *result) {
     f.deadline_ns = time_ns ? f.began_ns + time_ns : WS_NEVER;
     f.children = ws_alloc(f.jobs, sizeof *f.children);
     size_t board_size = sizeof(ws_worker_board) + f.jobs * sizeof(ws_worker_slot);
-    f.worker = (ws_worker){campaign, &result->bugs, runs,
-                           WS_MIN(runs / (16 * f.jobs) + 1, CHUNK_MAX), ws_map(board_size, true), NULL};
+    f.worker = (ws_worker){campaign,
+                           &result->bugs,
+                           runs,
+                           WS_MIN(runs / (16 * f.jobs) + 1, CHUNK_MAX),
+                           ws_map(board_size, true),
+                           NULL};
     result->bugs.out = campaign->out;
     ws_catch_interrupts();
 

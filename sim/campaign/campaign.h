@@ -15,7 +15,7 @@ typedef struct {
     WS_LIST(ws_given_scenario) given; /* Taken in turn. With none, scenarios are generated. */
     ws_generator_settings generator;
     uint64_t first_seed;
-    uint64_t runs;              /* In all shards together. 0 for no limit. */
+    uint64_t runs;               /* In all shards together. 0 for no limit. */
     uint64_t shard, shard_count; /* From 1. Both 0 for the whole campaign. */
 } ws_workload;
 
@@ -33,6 +33,7 @@ typedef struct {
 } ws_totals;
 
 void ws_totals_count(ws_totals *totals, const ws_outcome *outcome, uint32_t kinds);
+ws_totals ws_totals_of(const ws_recording *recording);
 void ws_totals_add(ws_totals *totals, const ws_totals *more);
 
 typedef struct {

@@ -122,7 +122,8 @@ static ws_situation survivor_situation(uint8_t state) {
 static ws_cause cause_now(ws_kind kind) {
     const ws_finding *finding = &ws_verdict.findings[kind];
     ws_cause cause = {.kind = kind, .traits = watch.traits};
-    if (ws_finding_blames_task(kind, finding) || kind == WS_BUSY_SPIN) return (ws_cause){.kind = kind};
+    if (ws_finding_blames_task(kind, finding) || kind == WS_BUSY_SPIN)
+        return (ws_cause){.kind = kind};
     if (kind == WS_LOST_WAKEUP) cause.situation = debts.items[finding->task].situation;
     if (kind == WS_MISSING_DROP)
         cause.situation = survivor_situation(ws_scene_task(finding->task)->state);
@@ -172,7 +173,7 @@ void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site) {
 }
 
 void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *choices,
-                            unsigned repeats, ws_diagnosis *diagnosis) {
+                         unsigned repeats, ws_diagnosis *diagnosis) {
     for (; repeats > 0; repeats--) {
         if (ws_outcomes_agree(ws_run(scenario, choices), diagnosis->outcome)) continue;
         ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);

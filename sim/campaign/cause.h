@@ -58,10 +58,10 @@ typedef struct {
 void ws_diagnose(const ws_scenario *scenario, const ws_choice_source *choices,
                  ws_event_listener *listener, void *context, ws_diagnosis *diagnosis);
 
-/* Runs it up to `repeats` times more. A run that differs from the diagnosis's outcome makes the only
- * finding `nondeterminism`. */
+/* Runs it up to `repeats` times more. A run that differs from the diagnosis's outcome makes the
+ * only finding `nondeterminism`. */
 void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *choices,
-                            unsigned repeats, ws_diagnosis *diagnosis);
+                         unsigned repeats, ws_diagnosis *diagnosis);
 
 /* Makes this the only finding. `site` may be NULL. */
 void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site);

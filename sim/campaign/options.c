@@ -23,7 +23,7 @@ static struct {
     ws_word asked[OPTIONS_MAX];
     size_t asked_count;
     char refusal[512];
-} *use;
+} * use;
 
 ws_status ws_options_set(const ws_target *target) {
     const ws_texts *options = &target->options;

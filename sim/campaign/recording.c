@@ -40,7 +40,8 @@ static struct {
 } tape;
 
 static void write_part(FILE *out, part_kind kind, const void *bytes, size_t size) {
-    fwrite_unlocked(&(part_header){kind, (uint32_t)size}, sizeof(part_header), 1, out);
+    const part_header header = {kind, (uint32_t)size};
+    fwrite_unlocked(&header, sizeof header, 1, out);
     fwrite_unlocked(bytes, 1, size, out);
 }
 
@@ -89,7 +90,8 @@ static void compare_event(void *context, const ws_event *event) {
 
 static void look_for_nondeterminism(const request *r) {
     ws_ending *ending = &tape.ending;
-    uint64_t repeats = r->suspected & WS_KIND_BIT(WS_NONDETERMINISM) ? REPEATS_IF_SUSPECTED : REPEATS;
+    uint64_t repeats =
+        r->suspected & WS_KIND_BIT(WS_NONDETERMINISM) ? REPEATS_IF_SUSPECTED : REPEATS;
     repeats = WS_MIN(repeats, REPEATED_EVENTS / (tape.events.count + 1));
     if (ending->diagnosis.outcome.kinds & WS_KIND_BIT(WS_HANG)) return;
     ws_events_listen(compare_event, NULL);
@@ -133,6 +135,7 @@ static void record_in_child(void *context, FILE *out) {
     ws_choices_listen(NULL, NULL);
     tape.out = NULL;
     tape.ending.verdict = ws_verdict;
+    memcpy(tape.ending.chances, ws_chances, sizeof ws_chances);
     tape.ending.fault = *ws_world_fault();
     write_part(out, PART_OUTPUT, ws_world_output(), strlen(ws_world_output()) + 1);
     ws_world.explain = false;
@@ -152,6 +155,7 @@ static void read_part(ws_recording *recording, part_header header, const char *b
     case PART_ENTRY:
         memcpy(&entry, bytes, sizeof entry);
         if (entry.event.kind == WS_EVENT_NOTE) entry.event.value = recording->notes.count;
+        recording->has_threads |= entry.event.kind == WS_EVENT_THREAD_START;
         WS_PUSH(&recording->entries, entry);
         break;
     case PART_NOTE:

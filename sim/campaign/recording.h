@@ -15,6 +15,7 @@ typedef struct {
     ws_diagnosis diagnosis;
     ws_run_verdict verdict; /* Here a finding's `events` counts entries. */
     ws_fault fault;
+    uint64_t chances[WS_KINDS];
     uint32_t waivers[WS_KINDS]; /* The flags that would each make the finding go away. */
     bool diverged;              /* For nondeterminism: another run had `divergence` there. */
     ws_entry divergence;
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     WS_LIST(ws_entry) entries;
     bool truncated; /* After some millions of entries, only what is said is kept. */
+    bool has_threads;
     WS_LIST(char) notes;
     ws_schedule schedule; /* The decisions that were made. */
     char *output;         /* What the code under test printed. */

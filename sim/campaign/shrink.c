@@ -94,7 +94,8 @@ bool ws_offer_scenario(ws_shrinker *s) {
 
 static uint64_t weight_of(const ws_schedule *schedule) {
     uint64_t weight = (uint64_t)schedule->count << 32;
-    for (size_t i = 0; i < schedule->count; i++) weight += WS_MIN(schedule->items[i].value, 1U << 16);
+    for (size_t i = 0; i < schedule->count; i++)
+        weight += WS_MIN(schedule->items[i].value, 1U << 16);
     return weight;
 }
 

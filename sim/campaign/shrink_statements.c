@@ -49,7 +49,8 @@ static void lower_count(ws_shrinker *s, uint32_t index) {
     uint64_t failing = best_at(s, index)->amount;
     uint64_t passing = 0;
     /* Upwards first: the least that fails is usually small, and the large ones are slow. */
-    for (uint64_t count = 1; count < WS_MIN(failing, WS_AMOUNT_MAX) && goes_on(s, index); count *= 2) {
+    for (uint64_t count = 1; count < WS_MIN(failing, WS_AMOUNT_MAX) && goes_on(s, index);
+         count *= 2) {
         if (offer_amount(s, index, count))
             failing = count;
         else
@@ -65,8 +66,7 @@ static void lower_count(ws_shrinker *s, uint32_t index) {
 
 /* To the roundest duration that will do. */
 static void lower_duration(ws_shrinker *s, uint32_t index) {
-    static const uint64_t round_us[] = {0,     1000,  100,   2000,   5000,
-                                        10000, 20000, 100000, 1000000};
+    static const uint64_t round_us[] = {0, 1000, 100, 2000, 5000, 10000, 20000, 100000, 1000000};
     for (size_t i = 0; i < WS_COUNT(round_us); i++) {
         uint64_t duration_ns = round_us[i] * 1000;
         if (duration_ns == best_at(s, index)->amount) return;
@@ -86,19 +86,32 @@ static void lower_amounts(ws_shrinker *s) {
 static const struct {
     uint8_t from, to;
 } plainer_ops[] = {
-    {WS_OP_ROOT, WS_OP_TASK},          {WS_OP_WAKE_ONCE, WS_OP_WAKE},
-    {WS_OP_WAKE_ONCE, WS_OP_DROP_WAKER}, {WS_OP_TIMEOUT, WS_OP_CANCEL},
-    {WS_OP_TIMEOUT, WS_OP_JOIN},       {WS_OP_TIMEOUT, WS_OP_SLEEP},
-    {WS_OP_TIMEOUT, WS_OP_YIELD},      {WS_OP_SLEEP, WS_OP_BLOCKING},
-    {WS_OP_SLEEP, WS_OP_YIELD},        {WS_OP_SLEEP, WS_OP_NEVER},
-    {WS_OP_BLOCKING, WS_OP_YIELD},     {WS_OP_BLOCKING, WS_OP_NEVER},
-    {WS_OP_SELECT, WS_OP_WAIT},        {WS_OP_RESPAWN, WS_OP_YIELD_UNTIL},
-    {WS_OP_PINGPONG, WS_OP_YIELD_UNTIL}, {WS_OP_RESPAWN, WS_OP_WAIT},
-    {WS_OP_PINGPONG, WS_OP_WAIT},      {WS_OP_YIELD_UNTIL, WS_OP_YIELD},
-    {WS_OP_WAIT, WS_OP_NEVER},         {WS_OP_WAIT, WS_OP_YIELD},
-    {WS_OP_JOIN, WS_OP_NEVER},         {WS_OP_JOIN, WS_OP_YIELD},
-    {WS_OP_PENDING, WS_OP_NEVER},      {WS_OP_PENDING, WS_OP_YIELD},
-    {WS_OP_SHUTDOWN, WS_OP_DESTROY},   {WS_OP_ON_DROP, WS_OP_REPEAT},
+    {WS_OP_ROOT, WS_OP_TASK},
+    {WS_OP_WAKE_ONCE, WS_OP_WAKE},
+    {WS_OP_WAKE_ONCE, WS_OP_DROP_WAKER},
+    {WS_OP_TIMEOUT, WS_OP_CANCEL},
+    {WS_OP_TIMEOUT, WS_OP_JOIN},
+    {WS_OP_TIMEOUT, WS_OP_SLEEP},
+    {WS_OP_TIMEOUT, WS_OP_YIELD},
+    {WS_OP_SLEEP, WS_OP_BLOCKING},
+    {WS_OP_SLEEP, WS_OP_YIELD},
+    {WS_OP_SLEEP, WS_OP_NEVER},
+    {WS_OP_BLOCKING, WS_OP_YIELD},
+    {WS_OP_BLOCKING, WS_OP_NEVER},
+    {WS_OP_SELECT, WS_OP_WAIT},
+    {WS_OP_RESPAWN, WS_OP_YIELD_UNTIL},
+    {WS_OP_PINGPONG, WS_OP_YIELD_UNTIL},
+    {WS_OP_RESPAWN, WS_OP_WAIT},
+    {WS_OP_PINGPONG, WS_OP_WAIT},
+    {WS_OP_YIELD_UNTIL, WS_OP_YIELD},
+    {WS_OP_WAIT, WS_OP_NEVER},
+    {WS_OP_WAIT, WS_OP_YIELD},
+    {WS_OP_JOIN, WS_OP_NEVER},
+    {WS_OP_JOIN, WS_OP_YIELD},
+    {WS_OP_PENDING, WS_OP_NEVER},
+    {WS_OP_PENDING, WS_OP_YIELD},
+    {WS_OP_SHUTDOWN, WS_OP_DESTROY},
+    {WS_OP_ON_DROP, WS_OP_REPEAT},
 };
 
 static void use_plainer_ops(ws_shrinker *s) {
@@ -181,7 +194,8 @@ static void pool_counts(ws_shrinker *s) {
             bool counts = ws_op_forms[best_at(s, gone)->op].amount_kind == WS_AMOUNT_COUNT;
             uint64_t other = counts ? WS_MIN(best_at(s, gone)->amount, 2048) : 0;
             bool multiplies = best_at(s, gone)->op == WS_OP_REPEAT && statement->amount <= 2048;
-            raised.statements.items[heir].amount += multiplies ? other * statement->amount : other + 8;
+            raised.statements.items[heir].amount +=
+                multiplies ? other * statement->amount : other + 8;
             ws_scenario_cut(&s->candidate.scenario, &raised, gone, gone + 1);
             if (s->candidate.scenario.statements.count < length(s)) ws_offer_scenario(s);
         }

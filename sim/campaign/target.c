@@ -14,8 +14,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { KNOWN_FLAGS = 2 * WS_CACHED_CLOCK - 1 };
-
 static const ws_target_driver executor_driver = {ws_direct, ws_resolve_stall};
 static const ws_target *loaded;
 static char *loaded_path;
@@ -31,6 +29,14 @@ const ws_target_driver *ws_loaded_driver(void) {
 const char *ws_loaded_path(void) {
     return loaded_path;
 }
+
+bool ws_target_has_threads(void) {
+    return ws_image()->uses_threads || (ws_stage.executor.flags & WS_REMOTE_WAKE);
+}
+
+const char *const ws_flag_names[8] = {
+    "WS_REMOTE_WAKE", "WS_REMOTE_SPAWN",    "WS_REMOTE_CANCEL",       "WS_LOCAL_TASKS",
+    "WS_LATE_DROPS",  "WS_BORROWED_WAKERS", "WS_NO_SPAWN_IN_DESTROY", "WS_CACHED_CLOCK"};
 
 static int is_plugin(const struct dirent *entry) {
     const char *dot = strrchr(entry->d_name, '.');
@@ -105,7 +111,7 @@ static const char *problem_with_table(const ws_executor *table) {
     if (!table->destroy) return "its table has no 'destroy'";
     if (!table->spawn && !table->block_on) return "its table has neither 'spawn' nor 'block_on'";
     if (table->fairness > WS_FAIR_NONE) return "its 'fairness' is not a ws_fairness";
-    if (table->flags & ~(uint32_t)KNOWN_FLAGS) return "it sets a flag that this wakesim lacks";
+    if (table->flags >> WS_COUNT(ws_flag_names)) return "it sets a flag that this wakesim lacks";
     return NULL;
 }
 

@@ -5,14 +5,12 @@
 #include "scenario/model.h"
 #include "wakesim.h"
 
-typedef WS_LIST(const char *) ws_texts;
-
 typedef struct {
-    const char *name;   /* A built-in's name, or a path. */
-    ws_texts options;   /* Each is name=value. */
+    const char *name;        /* A built-in's name, or a path. */
+    ws_texts options;        /* Each is name=value. */
     size_t optional_options; /* So many, from the first, may go unread. */
-    bool is_program;    /* It has a `main` in place of an executor. */
-    ws_texts arguments; /* For that `main`. */
+    bool is_program;         /* It has a `main` in place of an executor. */
+    ws_texts arguments;      /* For that `main`. */
     bool ignore_races;
 } ws_target;
 
@@ -28,6 +26,11 @@ ws_status ws_target_load(const ws_target *target);
 const ws_target *ws_loaded_target(void);
 const ws_target_driver *ws_loaded_driver(void);
 const char *ws_loaded_path(void);
+
+/* Whether a run can have more than one thread. */
+bool ws_target_has_threads(void);
+
+extern const char *const ws_flag_names[8]; /* By bit. */
 
 bool ws_target_is_built_in(const char *name);
 

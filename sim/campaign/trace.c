@@ -1,10 +1,10 @@
 #include "campaign/trace.h"
 
 #include "core/file.h"
+#include "core/words.h"
 #include "scenario/pool.h"
 #include "scenario/print.h"
 #include "world/image.h"
-#include "core/words.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -31,8 +31,8 @@ ws_status ws_trace_save(const ws_trace *trace, const char *path);
 ws_status ws_trace_parse(ws_trace *trace, const char *text, size_t size, const char *origin);
 ws_status ws_trace_load(ws_trace *trace, const char *path);
 
-/* Loads the trace's target, or `executor` in its place if that is not NULL, with these options after
- * its own. The trace must outlast the process's runs. */
+/* Loads the trace's target, or `executor` in its place if that is not NULL, with these options
+ * after its own. The trace must outlast the process's runs. */
 ws_status ws_trace_load_target(ws_trace *trace, const char *executor, const ws_texts *options);
 
 void ws_trace_free(ws_trace *trace);

@@ -126,7 +126,8 @@ static ws_status read_header(ws_trace *trace, reader *r) {
     uint64_t version = 0;
     if (!next_line(r) || strcasecmp(r->key, "wakesim") != 0 ||
         strncasecmp(r->value, "trace", 5) != 0 ||
-        ws_parse_number(r->value + 5 + strspn(r->value + 5, BLANKS), 1, UINT32_MAX, &version) != WS_OK)
+        ws_parse_number(r->value + 5 + strspn(r->value + 5, BLANKS), 1, UINT32_MAX, &version) !=
+            WS_OK)
         return ws_error(WS_ERR_INPUT, "this is not a trace, which starts with 'wakesim trace %d'",
                         WS_TRACE_VERSION);
     if (version > WS_TRACE_VERSION)

@@ -14,7 +14,8 @@ uint64_t ws_seed_of_run(const ws_workload *workload, uint64_t run) {
 
 void ws_stop_workers_at(ws_worker_board *board, uint64_t run) {
     uint64_t current = atomic_load(&board->stop_at);
-    while (run < current && !atomic_compare_exchange_weak(&board->stop_at, &current, run)) {}
+    while (run < current && !atomic_compare_exchange_weak(&board->stop_at, &current, run)) {
+    }
 }
 
 static bool has_next_run(const ws_worker *worker) {
@@ -69,7 +70,8 @@ void ws_work_through(void *context) {
     for (; has_next_run(worker); slot->next++) {
         const char *path = NULL;
         uint64_t seed = ws_seed_of_run(&campaign->workload, slot->next);
-        const ws_scenario *scenario = ws_workload_scenario(&campaign->workload, seed, &scratch, &path);
+        const ws_scenario *scenario =
+            ws_workload_scenario(&campaign->workload, seed, &scratch, &path);
         const ws_choice_source choices = {WS_CHOICES_ALL, seed, NULL};
         if (hangs)
             ws_diagnose(scenario, &choices, NULL, NULL, &diagnosis);

@@ -4,6 +4,11 @@
 #include "cli/flags.h"
 
 #define WS_COMMANDS(X)                                                                             \
+    X(check)                                                                                       \
+    X(run)                                                                                         \
+    X(replay)                                                                                      \
+    X(doctor)                                                                                      \
+    X(list)                                                                                        \
     X(new)                                                                                         \
     X(build)                                                                                       \
     /* The list ends here. */

@@ -43,6 +43,14 @@ ws_status ws_read_duration(const char *text, void *target) {
     return status;
 }
 
+ws_status ws_read_each(const char *text, ws_flag_reader *read, void *target) {
+    char *copy = ws_copy_text(text);
+    ws_status status = WS_OK;
+    for (char *rest = copy; rest && status == WS_OK;) status = read(strsep(&rest, ","), target);
+    free(copy);
+    return status;
+}
+
 typedef struct {
     ws_flag items[FLAGS_MAX];
     size_t count;

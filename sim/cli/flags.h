@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-typedef WS_LIST(const char *) ws_arguments;
+typedef ws_texts ws_arguments;
 
 /* Stores a flag's text, which is NULL for a switch, in `target`. */
 typedef ws_status ws_flag_reader(const char *text, void *target);
@@ -16,6 +16,9 @@ ws_flag_reader ws_read_texts;    /* ws_arguments: the flag may be repeated. */
 ws_flag_reader ws_read_number;   /* uint64_t */
 ws_flag_reader ws_read_count;    /* uint64_t, at least 1. */
 ws_flag_reader ws_read_duration; /* uint64_t nanoseconds. A bare number means seconds. */
+
+/* Reads each item of a list with commas. */
+ws_status ws_read_each(const char *text, ws_flag_reader *read, void *target);
 
 /* A table of these ends with {0}. */
 typedef struct {

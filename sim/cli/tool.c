@@ -2,7 +2,6 @@
 
 #include "core/file.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -43,20 +42,4 @@ ws_status ws_tool_run(ws_arguments *command) {
     if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status != 0)
         return ws_error(WS_ERR_INPUT, "%s failed", program);
     return WS_OK;
-}
-
-char *ws_path_for_shell(const char *path) {
-    ws_buffer buffer;
-    FILE *word = ws_buffer_open(&buffer);
-    if (*path == '-' || !strchr(path, '/')) fputs("./", word);
-    bool plain = true;
-    for (const char *at = path; *at; at++)
-        plain &= isalnum((unsigned char)*at) || strchr("/._+-", *at);
-    if (!plain) fputc('\'', word);
-    for (const char *at = path; *at; at++) {
-        if (*at == '\'') fputs("'\\'", word);
-        fputc(*at, word);
-    }
-    if (!plain) fputc('\'', word);
-    return ws_buffer_close(&buffer);
 }

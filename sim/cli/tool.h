@@ -1,4 +1,4 @@
-/* Other programs, such as compilers: running them, and spelling commands for users to paste. */
+/* Other programs, such as compilers. */
 #pragma once
 
 #include "cli/flags.h"
@@ -9,7 +9,3 @@ void ws_push_words(ws_arguments *command, char *text);
 /* Runs it without a shell and with no signal blocked, and waits. All that it prints goes to
  * standard error. It is bad input if the program cannot be started or fails. */
 ws_status ws_tool_run(ws_arguments *command);
-
-/* A path as one word for a shell, never to be taken for a flag or a built-in's name. The caller
- * frees it. */
-char *ws_path_for_shell(const char *path);

@@ -59,5 +59,7 @@ void ws_unmap(void *pages, size_t bytes);
     (WS_RESERVE(list, (list)->count + 1), (list)->items[(list)->count] = (__VA_ARGS__),            \
      (void)(list)->count++)
 
+typedef WS_LIST(const char *) ws_texts;
+
 /* The real monotonic clock. Nothing in a run may depend on it. */
 uint64_t ws_wall_ns(void);

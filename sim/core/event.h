@@ -28,13 +28,13 @@ typedef enum {
     WS_EVENT_TIMER_SET,     /* detail: 1 for the executor's own. value: the deadline. */
     WS_EVENT_TIMER_FIRE,    /* detail: the same. value: the earliest that it may fire. */
     WS_EVENT_TIMER_OVERDUE, /* A poll ends while the executor's timer is late. value: deadline. */
-    WS_EVENT_WORK,          /* The task has computed or blocked. value: for how long in this poll. */
-    WS_EVENT_LOCK,          /* detail: 1 if it has to wait. */
+    WS_EVENT_WORK, /* The task has computed or blocked. value: for how long in this poll. */
+    WS_EVENT_LOCK, /* detail: 1 if it has to wait. */
     WS_EVENT_UNLOCK,
-    WS_EVENT_CLOCK, /* Time moves on. value: since when the executor is parked, or WS_NEVER. */
-    WS_EVENT_IDLE,  /* detail: ws_idle_cause. value: when the `run` that returned began. */
+    WS_EVENT_CLOCK,    /* Time moves on. value: since when the executor is parked, or WS_NEVER. */
+    WS_EVENT_IDLE,     /* detail: ws_idle_cause. value: when the `run` that returned began. */
     WS_EVENT_TEARDOWN, /* The scenario is over. detail: 1 if polls are owed. */
-    WS_EVENT_END,   /* The executor and all wakers are gone. */
+    WS_EVENT_END,      /* The executor and all wakers are gone. */
     WS_EVENT_THREAD_START,  /* value: the new thread. */
     WS_EVENT_THREAD_SWITCH, /* value: the thread that runs now. detail: 1 for a preemption. */
     WS_EVENT_THREAD_EXIT,

@@ -1,5 +1,6 @@
 #include "core/file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -126,4 +127,20 @@ char *ws_resource_path(const char *name) {
     }
     free(program);
     return path;
+}
+
+char *ws_path_for_shell(const char *path) {
+    ws_buffer buffer;
+    FILE *word = ws_buffer_open(&buffer);
+    if (*path == '-' || !strchr(path, '/')) fputs("./", word);
+    bool plain = true;
+    for (const char *at = path; *at; at++)
+        plain &= isalnum((unsigned char)*at) || strchr("/._+-", *at);
+    if (!plain) fputc('\'', word);
+    for (const char *at = path; *at; at++) {
+        if (*at == '\'') fputs("'\\'", word);
+        fputc(*at, word);
+    }
+    if (!plain) fputc('\'', word);
+    return ws_buffer_close(&buffer);
 }

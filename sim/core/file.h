@@ -30,3 +30,7 @@ ws_status ws_buffer_save(ws_buffer *buffer, const char *path); /* Closes, writes
 /* The path of something that ships with wakesim, such as "executors/fifo.so" or "include". The
  * caller frees it. */
 char *ws_resource_path(const char *name);
+
+/* A path as one word for a shell, never to be taken for a flag or a built-in's name. The caller
+ * frees it. */
+char *ws_path_for_shell(const char *path);

@@ -11,7 +11,8 @@ static task_record *records;
 
 static struct {
     uint32_t now;
-    /* Some task has been polled twice since just before this, which is all that round robin asks. */
+    /* Some task has been polled twice since just before this, which is all that round robin asks.
+     */
     uint32_t twice_since;
     uint32_t surely_fair; /* A wait this short is within the eventual bound. */
     uint32_t poller;      /* The one thread that has polled, or WS_NONE before the first. */

@@ -19,14 +19,14 @@ static void report_missed(const ws_timer *timer, ws_when when) {
 /* The executor could have fired its timers at any moment between these two. */
 static WS_NOINLINE void judge_chance(ws_when when, uint64_t from_ns, uint64_t until_ns) {
     const ws_timer *timer = ws_timer_next(true);
-    if (timer &&
-        until_ns > WS_MAX(timer->deadline_ns, from_ns) + ws_stage.executor.timer_slack_ns)
+    if (timer && until_ns > WS_MAX(timer->deadline_ns, from_ns) + ws_stage.executor.timer_slack_ns)
         report_missed(timer, when);
 }
 
 static WS_NOINLINE void judge_under_load(void) {
     const ws_timer *timer = ws_timer_next(true);
-    if (ws_stage.executor.fairness == WS_FAIR_NONE && !(ws_verdict.kinds & WS_KIND_BIT(WS_BUSY_SPIN)))
+    if (ws_stage.executor.fairness == WS_FAIR_NONE &&
+        !(ws_verdict.kinds & WS_KIND_BIT(WS_BUSY_SPIN)))
         return; /* It has not promised to look up from its tasks. */
     if (overdue.timer != timer) {
         overdue.timer = timer;

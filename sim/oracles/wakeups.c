@@ -8,7 +8,7 @@ static WS_NOINLINE void judge_debts(ws_when when) {
 WS_INLINE void ws_wakeups_observe(ws_event_kind kind, uint8_t detail, uint32_t task) {
     if (kind == WS_EVENT_IDLE && detail != WS_IDLE_LOCKED) {
         bool spinning = detail == WS_IDLE_SPINNING;
-        if (spinning) ws_find(WS_BUSY_SPIN, WS_WHEN_SPINNING, WS_NONE, 0, ws_scene_bound());
+        if (spinning) ws_find(WS_BUSY_SPIN, WS_WHEN_SPINNING, task, 0, ws_scene_bound());
         ws_chances[WS_LOST_WAKEUP] += ws_scene.tasks != 0;
         /* The task whose poll shows the spin is active without being owed. */
         if (ws_scene.active > spinning) judge_debts(ws_when_idle(detail));

@@ -32,7 +32,8 @@ void ws_awaits_reset(void) {
 }
 
 static bool burn_fuel(void) {
-    if (!fuel.chosen) fuel.choice = ws_choose(WS_CHOICE_FUEL, WS_COUNT(scant_fuel), ws_random_below);
+    if (!fuel.chosen)
+        fuel.choice = ws_choose(WS_CHOICE_FUEL, WS_COUNT(scant_fuel), ws_random_below);
     fuel.chosen = true;
     fuel.burnt++;
     if (fuel.choice) return fuel.burnt <= scant_fuel[fuel.choice];
@@ -81,7 +82,8 @@ bool ws_await_sleep(ws_task *task, const ws_waker *waker) {
     const ws_statement *statement = task->cursor.at;
     ws_timer *timer = task->awaited;
     if (timer) return !ws_signal_wait(&timer->signal, task, waker);
-    timer = ws_timer_create(task, &task->cursor, statement->amount, statement->op != WS_OP_BLOCKING);
+    timer =
+        ws_timer_create(task, &task->cursor, statement->amount, statement->op != WS_OP_BLOCKING);
     task->awaited = timer;
     ws_signal_wait(&timer->signal, task, waker);
     ws_timer_start(timer);

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-/* Marks what goes with the statements in the range, and gives the actors that stay their numbers. */
+/* Marks what goes with the statements in the range, and gives the actors that stay their numbers.
+ */
 static void mark_cut(const ws_scenario *from, uint32_t first, uint32_t end, bool *gone,
                      uint32_t *actor_numbers) {
     const ws_statement *statements = from->statements.items;
@@ -18,9 +19,9 @@ static void mark_cut(const ws_scenario *from, uint32_t first, uint32_t end, bool
             gone[i] = gone[statement->link];
             continue;
         }
-        gone[i] |= (i >= first && i < end) ||
-                   (ws_op_forms[statement->op].name_space == WS_NAME_ACTOR &&
-                    actor_numbers[statement->name] == WS_NONE);
+        gone[i] |=
+            (i >= first && i < end) || (ws_op_forms[statement->op].name_space == WS_NAME_ACTOR &&
+                                        actor_numbers[statement->name] == WS_NONE);
         if (gone[i] && statement->op == WS_OP_ON_DROP)
             for (uint32_t inner = i; inner < statement->link; inner++) gone[inner] = true;
     }

@@ -8,5 +8,6 @@
  * repeat leaves its block behind. */
 void ws_scenario_cut(ws_scenario *to, const ws_scenario *from, uint32_t first, uint32_t end);
 
-/* Numbers events, guards, locks and texts in the order that they first appear, as the parser does. */
+/* Numbers events, guards, locks and texts in the order that they first appear, as the parser does.
+ */
 void ws_scenario_renumber(ws_scenario *scenario);

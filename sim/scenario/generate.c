@@ -1,6 +1,6 @@
-/* A scenario is a pile of motifs, each a few statements that make sense together, such as a wait and
- * its fire. Each seed allows only some motifs (swarm testing: Groce et al., ISSTA 2012), so that no
- * statement always hides the effect of another. */
+/* A scenario is a pile of motifs, each a few statements that make sense together, such as a wait
+ * and its fire. Each seed allows only some motifs (swarm testing: Groce et al., ISSTA 2012), so
+ * that no statement always hides the effect of another. */
 #include "scenario/generate.h"
 
 #include "core/words.h"
@@ -8,7 +8,13 @@
 
 #include <string.h>
 
-enum { SCENARIO_STREAM = 2, TASKS_MAX = 8, OUTSIDERS_MAX = 3, SCRIPT_MAX = 48, MOTIF_SIZE_MAX = 12 };
+enum {
+    SCENARIO_STREAM = 2,
+    TASKS_MAX = 8,
+    OUTSIDERS_MAX = 3,
+    SCRIPT_MAX = 48,
+    MOTIF_SIZE_MAX = 12
+};
 
 #define OP(name) (1ULL << WS_OP_##name)
 
@@ -29,14 +35,15 @@ typedef struct {
 
 uint32_t ws_draw_count(ws_random *random, uint32_t reach) {
     if (reach < 2 || ws_random_one_in(random, 3)) return 1 + ws_random_below(random, 3);
-    uint32_t exponent = ws_random_one_in(random, 2) ? reach : 2 + ws_random_below(random, reach - 1);
+    uint32_t exponent =
+        ws_random_one_in(random, 2) ? reach : 2 + ws_random_below(random, reach - 1);
     return (1U << exponent) - 1 + ws_random_below(random, 3);
 }
 
 uint64_t ws_draw_duration(ws_random *random, uint32_t reach) {
     /* Zero, ties, either side of a millisecond, and either side of a timer wheel's levels. */
-    static const uint32_t durations_us[] = {0,     0,      1000,   1000,   20,     100,    1500,
-                                            2000,  999,    5000,   1,      10000,  63000,  64000,
+    static const uint32_t durations_us[] = {0,     0,      1000,   1000,   20,      100,    1500,
+                                            2000,  999,    5000,   1,      10000,   63000,  64000,
                                             65000, 150000, 256000, 257000, 1000000, 4500000};
     return WS_US * durations_us[ws_random_below(random, 10 + reach)];
 }

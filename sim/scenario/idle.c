@@ -53,8 +53,8 @@ static void move_clock(uint64_t to_ns, bool parked) {
 static uint64_t next_due_ns(bool parked) {
     uint64_t own_ns = ws_timer_next_deadline(true);
     if (own_ns <= ws_now_ns)
-        own_ns = WS_MAX(own_ns, parked ? idle.quiet_since_ns : 0) +
-                 ws_stage.executor.timer_slack_ns + 1;
+        own_ns =
+            WS_MAX(own_ns, parked ? idle.quiet_since_ns : 0) + ws_stage.executor.timer_slack_ns + 1;
     return WS_MIN(own_ns, ws_timer_next_deadline(false));
 }
 
@@ -69,8 +69,8 @@ static void fire_due_timers(void) {
 static void move_clock_toward(uint64_t due_ns, bool parked) {
     static const uint64_t oversleeps_ns[] = {0, 1, WS_MS / 2, 3 * WS_MS, 70 * WS_MS};
     if (!parked)
-        due_ns += oversleeps_ns[ws_choose(WS_CHOICE_OVERSLEEP, WS_COUNT(oversleeps_ns),
-                                          ws_often_dull)];
+        due_ns +=
+            oversleeps_ns[ws_choose(WS_CHOICE_OVERSLEEP, WS_COUNT(oversleeps_ns), ws_often_dull)];
     uint64_t thread_due_ns = ws_threads.started > 1 || parked ? ws_clock_next_deadline() : WS_NEVER;
     move_clock(thread_due_ns > ws_now_ns ? WS_MIN(due_ns, thread_due_ns) : due_ns, parked);
     fire_due_timers();
@@ -164,23 +164,25 @@ WS_NOINLINE void ws_feed(const ws_task *task) {
     if (idle.in_feed || (!task && ws_scene.dropping)) return;
     idle.in_feed = true;
     while (ws_scene.feeding && ws_scene.active == (task != NULL) &&
-           !(task && (task->state & WS_TASK_OWED)) && feed_once()) {}
+           !(task && (task->state & WS_TASK_OWED)) && feed_once()) {
+    }
     idle.in_feed = false;
 }
 
-void ws_count_wasted_poll(void) {
+void ws_count_wasted_poll(const ws_task *task) {
     idle.wasted_polls = idle.last_wasted_poll + 1 == ws_scene.polls ? idle.wasted_polls + 1 : 1;
     idle.last_wasted_poll = ws_scene.polls;
     /* Once it is known to spin, and there is nothing to judge, two sweeps are wait enough. */
     bool settled = idle.has_spun && ws_scene.active == 1 && !ws_scene.drops_due;
-    if (idle.wasted_polls <= (settled ? 2 * ((uint64_t)ws_scene.live + 1) : ws_scene_bound())) return;
+    if (idle.wasted_polls <= (settled ? 2 * ((uint64_t)ws_scene.live + 1) : ws_scene_bound()))
+        return;
     if (ws_remote_is_busy()) {
         ws_thread_step();
         return;
     }
     idle.wasted_polls = 0;
     idle.has_spun = true;
-    ws_emit_host(WS_EVENT_IDLE, WS_IDLE_SPINNING, 0);
+    ws_emit(WS_EVENT_IDLE, WS_IDLE_SPINNING, task->cursor.by, WS_BY_HOST, WS_NONE, 0);
     if (ws_scene.phase < WS_PHASE_CLOSING && ws_make_move()) return;
     if (ws_scene.root && !(ws_scene.root->state & (WS_TASK_STOPPING | WS_TASK_READY)))
         stop_root();
@@ -203,7 +205,8 @@ static bool resume_first_thread(void) {
 /* Lets a sleeping thread wake, unless all that it has done for a long time is sleep again. */
 static bool sit_out_sleep(uint64_t deadline_ns, bool parked) {
     if (deadline_ns == WS_NEVER) return false;
-    if (++idle.quiet_parks > STUCK_PARKS && ws_now_ns - idle.quiet_since_ns > STUCK_NS) return false;
+    if (++idle.quiet_parks > STUCK_PARKS && ws_now_ns - idle.quiet_since_ns > STUCK_NS)
+        return false;
     move_clock(deadline_ns, parked);
     return true;
 }
@@ -231,8 +234,9 @@ static bool move_from_afar(uint64_t deadline_ns) {
         return true;
     }
     if (!root_waits && !ws_timer_next(true)) return sit_out_sleep(deadline_ns, true);
-    if (!reachable) due_ns = WS_MAX(ws_timer_next_deadline(true), idle.quiet_since_ns) +
-                             ws_stage.executor.timer_slack_ns + 1;
+    if (!reachable)
+        due_ns = WS_MAX(ws_timer_next_deadline(true), idle.quiet_since_ns) +
+                 ws_stage.executor.timer_slack_ns + 1;
     move_clock(WS_MIN(due_ns, deadline_ns), true);
     if (reachable) fire_due_timers();
     return true;

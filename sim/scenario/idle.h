@@ -17,7 +17,7 @@ void ws_attend(void);
 void ws_feed(const ws_task *task);
 
 /* At the end of a poll that was not owed and made no progress. */
-void ws_count_wasted_poll(void);
+void ws_count_wasted_poll(const ws_task *task);
 
 /* On the first thread, between calls: waits until the other threads have nothing to do. */
 void ws_await_quiet(void);

@@ -62,7 +62,8 @@ static ws_status add(parser *p, ws_statement statement) {
 static ws_status parse_op(parser *p, uint32_t *op) {
     if (!at_word(p, NULL))
         return ws_error(WS_ERR_INPUT, "expected a statement%s",
-                        p->tokens.kind == WS_TOKEN_STRING ? ", such as 'say', before the text" : "");
+                        p->tokens.kind == WS_TOKEN_STRING ? ", such as 'say', before the text"
+                                                          : "");
     WS_TRY(ws_op_parse(p->tokens.text.items, op));
     WS_TRY(advance(p));
     const char *keyword = ws_op_forms[*op].keyword;

@@ -1,4 +1,5 @@
-/* Records that last for one run at most, at fixed addresses. Zero-initialise a pool's other fields. */
+/* Records that last for one run at most, at fixed addresses. Zero-initialise a pool's other fields.
+ */
 #pragma once
 
 #include "core/base.h"

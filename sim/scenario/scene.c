@@ -11,7 +11,8 @@ void ws_scene_reset(const ws_scenario *scenario) {
     static const ws_scene_state fresh;
     ws_scene = fresh;
     ws_stage.scenario = scenario;
-    ws_stage.host = (ws_cursor){.at = scenario->statements.items + scenario->statements.count, .by = WS_BY_HOST};
+    ws_stage.host = (ws_cursor){.at = scenario->statements.items + scenario->statements.count,
+                                .by = WS_BY_HOST};
     ws_pool_reset(&ws_stage.tasks);
     size_t events = scenario->name_count[WS_NAME_EVENT];
     WS_RESERVE(&ws_stage.roles, scenario->actors.count + 1);

@@ -162,7 +162,7 @@ static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker) 
     if (outcome == READY) return end_ready(task);
     if (!((state | task->state) & WS_TASK_OWED) && task->cursor.at == before.at &&
         task->cursor.loop == before.loop && task->progress == progress)
-        ws_count_wasted_poll();
+        ws_count_wasted_poll(task);
     return end_pending(task, outcome);
 }
 
@@ -200,8 +200,7 @@ static WS_NOINLINE void run_destructors(ws_task *task) {
 
 void ws_task_drop(ws_task *task) {
     check_is_task(task, "ws_task_drop");
-    bool wakeable =
-        task->waits || task->control || (task->kept && task->kept->poll == task->polls);
+    bool wakeable = task->waits || task->control || (task->kept && task->kept->poll == task->polls);
     ws_emit_at(&task->cursor, WS_EVENT_DROP, task->state | (wakeable ? WS_TASK_WAKEABLE : 0),
                task->cursor.by, 0);
     ws_task_retire(task, WS_TASK_DROPPED);

@@ -79,14 +79,16 @@ static ws_status read_token(ws_tokens *tokens) {
         WS_TRY(tokens->kind == WS_TOKEN_STRING ? read_string(tokens) : read_word(tokens));
         /* Names and texts end up in JSON. */
         json_t *valid = json_stringn(tokens->text.items, tokens->text.count);
-        if (!valid) return ws_error(WS_ERR_INPUT, "this is not valid UTF-8; save the file as UTF-8");
+        if (!valid)
+            return ws_error(WS_ERR_INPUT, "this is not valid UTF-8; save the file as UTF-8");
         json_decref(valid);
     }
     return WS_OK;
 }
 
 ws_status ws_tokens_advance(ws_tokens *tokens) {
-    while (tokens->next != tokens->end && space_length(tokens)) tokens->next += space_length(tokens);
+    while (tokens->next != tokens->end && space_length(tokens))
+        tokens->next += space_length(tokens);
     if (starts_with(tokens, "#"))
         while (!at_line_end(tokens)) tokens->next++;
     tokens->line = tokens->next_line;

@@ -1,0 +1,109 @@
+#include "cli/campaign_flags.h"
+
+#include "core/words.h"
+#include "report/summary.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { JOBS_MAX = 1024, SHARDS_MAX = 1000000 };
+
+static ws_campaign settings = {.out = "wakesim-out"};
+static uint32_t only_kinds, ignored_kinds;
+static bool fail_fast, progress_is_shown;
+
+static ws_status add_kind(const char *name, void *kinds) {
+    ws_kind kind = WS_KINDS;
+    WS_TRY(ws_kind_parse(name, &kind));
+    *(uint32_t *)kinds |= WS_KIND_BIT(kind);
+    return WS_OK;
+}
+
+static ws_status read_kinds(const char *text, void *kinds) {
+    return ws_read_each(text, add_kind, kinds);
+}
+
+static ws_status read_jobs(const char *text, void *target) {
+    return ws_parse_number(text, 1, JOBS_MAX, target);
+}
+
+static ws_status read_shard(const char *text, void *target) {
+    ws_workload *workload = target;
+    const char *slash = strchr(text, '/');
+    if (!slash) return ws_error(WS_ERR_INPUT, "'%s' is not of the form I/N, such as 2/4", text);
+    WS_TRY(ws_parse_number(slash + 1, 1, SHARDS_MAX, &workload->shard_count));
+    char *index = ws_format("%.*s", (int)(slash - text), text);
+    ws_status status = ws_parse_number(index, 1, workload->shard_count, &workload->shard);
+    free(index);
+    return status;
+}
+
+const ws_flag ws_campaign_flags[] = {
+    {"seed", "S", "The first seed. Default 1.", ws_read_number, &ws_cli_workload.first_seed, 0},
+    {"runs", "N", "Stop after this many runs.", ws_read_count, &ws_cli_workload.runs, 0},
+    {"time", "T", "Stop after this long, such as 90s or 10m.", ws_read_duration, &settings.time_ns,
+     0},
+    {"jobs", "J", "Worker processes. Default: one for each core.", read_jobs, &settings.jobs, 'j'},
+    {"shard", "I/N", "Take every Nth seed, from the Ith.", read_shard, &ws_cli_workload, 0},
+    {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
+     (void *)&settings.out, 0},
+    {"only", "KIND", "Report only this kind of finding. May be repeated.", read_kinds, &only_kinds,
+     0},
+    {"ignore", "KIND", "Do not report this kind. May be repeated.", read_kinds, &ignored_kinds, 0},
+    {"fail-fast", NULL, "Stop at the first finding.", ws_read_switch, &fail_fast, 0},
+    {0}};
+
+static void show_progress(const ws_campaign_result *so_far) {
+    if (so_far->elapsed_ns < 50 * WS_MS) return;
+    double seconds = (double)so_far->elapsed_ns / (double)WS_SECOND;
+    size_t findings = so_far->bugs.bugs.count;
+    fprintf(stderr, "\r%.1f s: %s runs, %s a second, %zu finding%s\033[K", seconds,
+            ws_count_word(so_far->totals.runs).text,
+            ws_count_word((uint64_t)((double)so_far->totals.runs / seconds)).text, findings,
+            ws_plural(findings));
+    progress_is_shown = true;
+}
+
+static bool stops_at(const ws_bug *bug) {
+    (void)bug;
+    return fail_fast;
+}
+
+ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *campaign) {
+    settings.kinds = (only_kinds ? only_kinds : WS_KINDS_ALL) & ~ignored_kinds;
+    if (!settings.kinds)
+        return ws_error(WS_ERR_INPUT, "--only and --ignore leave no kind to report");
+    ws_cli_target.ignore_races = !(settings.kinds & WS_KIND_BIT(WS_DATA_RACE));
+    WS_TRY(ws_cli_load(invocation));
+    *campaign = settings;
+    campaign->workload = ws_cli_workload;
+    campaign->stops_at = stops_at;
+    campaign->show_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    return WS_OK;
+}
+
+ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result) {
+    if (progress_is_shown) fputs("\r\033[K", stderr);
+    json_t *summary = ws_campaign_json(campaign, result);
+    if (ws_cli_json)
+        ws_print_json(summary);
+    else
+        ws_print_summary(stdout, summary);
+    ws_exit status = ws_summary_exit(summary);
+    if (result->bugs.save_error)
+        status = ws_complain(ws_error(WS_ERR_INPUT, "%s", result->bugs.save_error));
+    json_decref(summary);
+    ws_bugs_free(&result->bugs);
+    return status;
+}
+
+ws_exit ws_cli_run_campaign(const ws_invocation *invocation) {
+    ws_campaign campaign;
+    ws_campaign_result result = {0};
+    ws_status status = ws_cli_prepare_campaign(invocation, &campaign);
+    if (status != WS_OK) return ws_complain(status);
+    ws_campaign_run(&campaign, &result);
+    return ws_cli_conclude(&campaign, &result);
+}

@@ -1,0 +1,25 @@
+/* The result of a command as one JSON object. */
+#pragma once
+
+#include "campaign/campaign.h"
+#include "report/story.h"
+
+#include <jansson.h>
+
+/* The loaded target, and how finely it is controlled. */
+json_t *ws_target_json(void);
+
+/* That, with the totals and the findings, which it takes over. `kinds` are those that count. */
+json_t *ws_summary_json(const ws_totals *totals, json_t *findings, uint32_t kinds);
+
+json_t *ws_run_json(const ws_story *story);
+json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *result);
+
+/* Follows the summary's `status`. */
+ws_exit ws_summary_exit(const json_t *summary);
+
+void ws_print_json(const json_t *json);
+
+/* A missing field is "" or 0. */
+const char *ws_text_field(const json_t *object, const char *key);
+uint64_t ws_number_field(const json_t *object, const char *key);
