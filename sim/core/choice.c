@@ -12,7 +12,7 @@ const char *const ws_choice_names[WS_CHOICE_KINDS] = {
     [WS_CHOICE_TEARDOWN] = "teardown", [WS_CHOICE_REMOTE] = "remote",
     [WS_CHOICE_THREAD] = "thread",     [WS_CHOICE_WAITER] = "waiter",
     [WS_CHOICE_SPURIOUS] = "spurious", [WS_CHOICE_ENTROPY] = "entropy",
-    [WS_CHOICE_GRAIN] = "grain",
+    [WS_CHOICE_GRAIN] = "grain",       [WS_CHOICE_LAG] = "lag",
 };
 
 ws_choice_state ws_choices;

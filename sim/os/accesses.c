@@ -15,9 +15,14 @@ WS_NOINLINE static void step_at(const void *address, size_t size, bool writes, u
         ws_race_step_at_access(address, size, writes, caller);
 }
 
+static WS_INLINE void count_write(const void *address, bool writes) {
+    ws_scheduler.writes +=
+        writes && (uintptr_t)address - WS_SPACE_STACKS >= WS_FIBERS_MAX * WS_STACK_SLOT;
+}
+
 static WS_INLINE void among_threads(const void *address, size_t size, bool writes,
                                     uintptr_t caller) {
-    ws_scheduler.writes += writes;
+    count_write(address, writes);
     if (WS_UNLIKELY(ws_scheduler.steps_at_accesses))
         step_at(address, size, writes, caller);
     else if (!writes)
@@ -38,7 +43,7 @@ static WS_INLINE void on_access(const void *address, size_t size, bool writes, u
     if (ws_threads.started > 1) {
         (writes ? write_among_threads : read_among_threads)(address, size, caller);
     } else {
-        ws_scheduler.writes += writes;
+        count_write(address, writes);
         ws_heap_check(address, writes ? "written to" : "read");
     }
 }
@@ -51,8 +56,8 @@ static WS_INLINE void on_access(const void *address, size_t size, bool writes, u
     ACCESS(prefix##read##size, size, false)                                                        \
     ACCESS(prefix##write##size, size, true)                                                        \
     ACCESS(prefix##volatile_read##size, size, false)                                               \
-        ACCESS(prefix##volatile_write##size, size, true)                                           \
-            ACCESS(prefix##read_write##size, size, true)
+    ACCESS(prefix##volatile_write##size, size, true)                                               \
+    ACCESS(prefix##read_write##size, size, true)
 #define ACCESSES(size) ACCESSES_AS(, size) ACCESSES_AS(unaligned_, size)
 
 ACCESSES(1)

@@ -38,6 +38,7 @@ static bool fails_weakly(void) {
         before(address, (uint64_t)*address, WS_CALLER);                                            \
         word##bits old = *address;                                                                 \
         *address = (word##bits)(result);                                                           \
+        ws_scheduler.updates += *address != old;                                                   \
         after(address, sizeof old, WS_ATOMIC_UPDATE, order, WS_CALLER);                            \
         return old;                                                                                \
     }
@@ -56,6 +57,7 @@ static bool fails_weakly(void) {
     }                                                                                              \
     WS_TSAN_HOOK(void, atomic##bits##_store, word##bits *address, word##bits value, int order) {   \
         before(address, ~(uint64_t)value, WS_CALLER);                                              \
+        ws_scheduler.updates += *address != value;                                                 \
         *address = value;                                                                          \
         after(address, sizeof value, WS_ATOMIC_STORE, order, WS_CALLER);                           \
     }                                                                                              \
@@ -70,6 +72,7 @@ static bool fails_weakly(void) {
                            int order, int failure_order, bool weak, uintptr_t caller) {            \
         before(address, (uint64_t)*address, caller);                                               \
         bool swaps = *address == *expected && !(weak && fails_weakly());                           \
+        ws_scheduler.updates += swaps;                                                             \
         *(swaps ? address : expected) = swaps ? desired : *address;                                \
         after(address, sizeof desired, swaps ? WS_ATOMIC_UPDATE : WS_ATOMIC_LOAD,                  \
               swaps ? order : failure_order, caller);                                              \

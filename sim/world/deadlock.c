@@ -1,16 +1,26 @@
+#include "world/clock.h"
 #include "world/fault.h"
 #include "world/scheduler.h"
 
 static const ws_thread *holder_of(const ws_thread *thread) {
-    uint32_t number = thread->blocked && thread->holder ? *thread->holder - 1 : WS_NONE;
+    bool held = thread->blocked && thread->holder;
+    uint32_t number = held ? *thread->holder - 1 : WS_NONE;
     return number < ws_threads.started ? &ws_thread_table[number] : NULL;
 }
 
 static bool is_in_cycle(const ws_thread *thread) {
     const ws_thread *other = holder_of(thread);
-    for (uint32_t i = 0; other && other != thread && i < ws_threads.started; i++)
-        other = holder_of(other);
-    return other == thread;
+    for (uint32_t i = 0; other && i < ws_threads.started; i++, other = holder_of(other)) {
+        if (other->deadline_ns != WS_NEVER) return false;
+        if (other == thread) return true;
+    }
+    return false;
+}
+
+bool ws_thread_cycle_exists(void) {
+    for (uint32_t i = 0; i < ws_scheduler.blocked_count; i++)
+        if (is_in_cycle(ws_scheduler.blocked[i])) return true;
+    return false;
 }
 
 /* Those who wait for a thread that waits in turn are only bystanders. */
@@ -32,12 +42,11 @@ static void add_thread(const ws_thread *thread, bool cause) {
 
 void ws_world_describe_deadlock(void) {
     uint32_t count = ws_scheduler.blocked_count;
-    bool cycle = false;
-    for (uint32_t i = 0; i < count; i++) cycle |= is_in_cycle(ws_scheduler.blocked[i]);
-    if (ws_threads.runnable)
-        ws_fault_set(WS_DEADLOCK, "", "No thread makes progress: %u spin%s, and %u wait%s.",
-                     ws_threads.runnable, ws_threads.runnable == 1 ? "s" : "", count,
-                     count == 1 ? "s" : "");
+    bool cycle = ws_thread_cycle_exists();
+    if (ws_clock_next_deadline() != WS_NEVER)
+        ws_fault_set(WS_DEADLOCK, "", "%s",
+                     cycle ? "Threads wait for each other in a circle."
+                           : "No thread does more than wait, and look again.");
     else if (count == 1)
         ws_fault_set(WS_DEADLOCK, "", "The only thread is blocked for good.");
     else

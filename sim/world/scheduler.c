@@ -17,6 +17,7 @@ void ws_scheduler_reset(ws_thread *first) {
     if (WS_UNLIKELY(!real_errno)) real_errno = &errno;
     ws_threads = (ws_thread_summary){.started = 1, .runnable = 1};
     ws_scheduler.steps = ws_scheduler.own_events = ws_scheduler.writes = 0;
+    ws_scheduler.updates = ws_scheduler.lag_left_ns = 0;
     ws_scheduler.deadline_ns = ws_scheduler.nap_until_ns = WS_NEVER;
     ws_scheduler.position = ws_scheduler.blocked_count = 0;
     ws_scheduler.unserved = 1;
@@ -132,6 +133,13 @@ void ws_thread_give_way(void) {
     ws_fiber_switch(take_option(ws_strategy_choose(ws_threads.runnable - 1), false));
 }
 
+static uint32_t choose_successor(void) {
+    ws_scheduler.must_switch = true;
+    uint32_t option = ws_strategy_choose(ws_threads.runnable);
+    ws_scheduler.must_switch = false;
+    return option;
+}
+
 ws_fiber *ws_scheduler_retire(void) {
     ws_self->saved_errno = *real_errno;
     count_step(ws_self);
@@ -143,7 +151,7 @@ ws_fiber *ws_scheduler_retire(void) {
     close_round();
     check_deadlines();
     if (!ws_threads.runnable) return &ws_host_fiber;
-    return take_option(ws_strategy_choose(ws_threads.runnable), false);
+    return take_option(choose_successor(), false);
 }
 
 void ws_scheduler_nap(uint64_t duration_ns) {
@@ -157,7 +165,21 @@ void ws_scheduler_resume(void) {
     ws_scheduler.nap_until_ns = WS_NEVER;
     check_deadlines();
     if (!ws_threads.runnable) return;
-    ws_fiber_switch(take_option(napped ? 0 : ws_strategy_choose(ws_threads.runnable), false));
+    ws_fiber_switch(take_option(napped ? 0 : choose_successor(), false));
+}
+
+void ws_thread_allow_lag(uint64_t total_ns) {
+    ws_scheduler.lag_left_ns = total_ns;
+}
+
+static bool others_lag(uint64_t deadline_ns) {
+    if (deadline_ns - ws_now_ns > ws_scheduler.lag_left_ns || ws_threads.runnable < 2 ||
+        !ws_choose(WS_CHOICE_LAG, 2, ws_random_below))
+        return false;
+    ws_scheduler.lag_left_ns -= deadline_ns - ws_now_ns;
+    ws_now_ns = deadline_ns;
+    ws_thread_step();
+    return true;
 }
 
 bool ws_thread_wait_for_holder(const void *key, uint64_t deadline_ns, const char *what,
@@ -166,6 +188,7 @@ bool ws_thread_wait_for_holder(const void *key, uint64_t deadline_ns, const char
         ws_thread_yield();
         return false;
     }
+    if (others_lag(deadline_ns)) return false;
     ws_thread *self = ws_self;
     self->key = key;
     self->what = what;

@@ -44,7 +44,9 @@ typedef struct {
 typedef struct {
     uint64_t steps;
     uint64_t own_events;   /* Those about threads, which are no sign of progress. */
-    uint64_t writes;       /* Plain ones, where they can be seen. */
+    uint64_t writes;       /* Plain ones, where they can be seen, and not to a stack. */
+    uint64_t updates;      /* Atomic ones that changed something. */
+    uint64_t lag_left_ns;  /* See ws_thread_allow_lag. */
     uint64_t deadline_ns;  /* No blocked thread's is earlier. */
     uint64_t nap_until_ns; /* While every runnable thread only spins; otherwise WS_NEVER. */
     uint32_t position;     /* In `runnable`, of option 0. */
@@ -52,6 +54,7 @@ typedef struct {
     uint32_t blocked_count;
     bool steps_at_accesses; /* Plain accesses are scheduling steps in this run. */
     bool coarse;            /* Not every atomic is a step. */
+    bool must_switch;       /* The choice at hand is of who follows a thread that cannot go on. */
     bool finished;
     bool loading;
     ws_thread *runnable[WS_THREADS_MAX]; /* By number. */
@@ -66,6 +69,10 @@ extern ws_thread *ws_self;
 static inline ws_thread *ws_scheduler_option(uint32_t option) {
     uint32_t at = ws_scheduler.position + option;
     return ws_scheduler.runnable[at < ws_threads.runnable ? at : at - ws_threads.runnable];
+}
+
+static inline uint64_t ws_scheduler_changes(void) {
+    return ws_scheduler.writes + ws_scheduler.updates;
 }
 
 /* A scheduling step before an operation on `object`. `state` is what the operation would see, so

@@ -1,20 +1,23 @@
 #include "world/spin.h"
 
 #include "core/words.h"
+#include "world/clock.h"
 #include "world/fault.h"
 
 /* Virtual time passes at about the real rate for the first slices, so that a bounded spin before
  * parking stays short. After that it speeds up, so that waiting out a timer stays cheap. */
 enum { HONEST_SLICES = 512, SLICES_PER_LONG_NAP = 16, SLICES_MAX = 1 << 15 };
-#define NAP_PER_SLICE_NS 256
-#define NAP_MOST_NS (50 * WS_MS)
+enum { SPINNING_SLICE_NS = 256, WORKING_SLICE_NS = 8 * WS_SLICE };
+#define DOUBLING_NAP_NS (50 * WS_MS)
+#define NAP_MOST_NS (3600 * WS_SECOND)
 
-/* The stretch since the last sign of progress. */
+/* The stretch since the last event that showed progress. */
 static struct {
-    uint64_t run, progress, writes;
+    uint64_t run, progress;
     uint64_t lap; /* Moves on with each nap. Threads note the lap in which they used up a slice. */
+    uint64_t changes, changed_in; /* What memory had come to, and the slice in which it last did. */
     uint64_t nap_ns;
-    uint32_t slices, next_nap;
+    uint32_t slices, napped_in;
 } quiet;
 
 static bool all_spin(void) {
@@ -23,9 +26,14 @@ static bool all_spin(void) {
     return true;
 }
 
+/* A plain program has no events, so it shows progress by what it changes. */
+static bool has_worked_since(uint32_t slice) {
+    return !quiet.progress && quiet.changed_in > slice;
+}
+
 static void give_up(void) {
-    /* A plain program shows no progress by events, so its writes have to count. */
-    if (!quiet.progress && quiet.writes != ws_scheduler.writes)
+    if (has_worked_since(SLICES_MAX / 2) ||
+        (!quiet.progress && ws_clock_next_deadline() != WS_NEVER))
         ws_world_limit("the run went past the limit of %d time slices", SLICES_MAX);
     ws_stack stack = ws_stack_here();
     ws_fault_set(WS_HANG, "spinning", "The code spins for ever: no thread makes progress.");
@@ -33,11 +41,15 @@ static void give_up(void) {
     ws_world_stop(WS_STOP_FAULT);
 }
 
-static void nap(void) {
-    bool honest = quiet.slices < HONEST_SLICES;
-    quiet.nap_ns = honest ? (uint64_t)quiet.slices * NAP_PER_SLICE_NS
-                          : WS_MIN(2 * quiet.nap_ns + WS_US, NAP_MOST_NS);
-    quiet.next_nap = quiet.slices + (honest ? quiet.slices : SLICES_PER_LONG_NAP);
+static void nap_if_due(void) {
+    uint32_t slices = quiet.slices - quiet.napped_in;
+    bool works = has_worked_since(quiet.napped_in);
+    bool honest = quiet.slices < (works ? SLICES_MAX / 2 : HONEST_SLICES);
+    if (slices < (honest ? quiet.napped_in : SLICES_PER_LONG_NAP) || !all_spin()) return;
+    uint64_t growth_ns = quiet.nap_ns < DOUBLING_NAP_NS ? quiet.nap_ns + WS_US : quiet.nap_ns / 16;
+    quiet.nap_ns = honest ? (uint64_t)slices * (works ? WORKING_SLICE_NS : SPINNING_SLICE_NS)
+                          : WS_MIN(quiet.nap_ns + growth_ns, NAP_MOST_NS);
+    quiet.napped_in = quiet.slices;
     quiet.lap++;
     ws_scheduler_nap(quiet.nap_ns);
 }
@@ -49,10 +61,12 @@ WS_NOINLINE void ws_spin_end_slice(void) {
         quiet = (__typeof__(quiet)){ws_world_runs, ws_spin_progress(), .lap = quiet.lap + 1};
     } else {
         ws_self->spun_in = quiet.lap;
-        if (++quiet.slices == SLICES_MAX / 2) quiet.writes = ws_scheduler.writes;
+        quiet.slices++;
+        if (quiet.changes != ws_scheduler_changes()) quiet.changed_in = quiet.slices;
         if (quiet.slices >= SLICES_MAX) give_up();
-        if (quiet.slices >= quiet.next_nap && all_spin()) nap();
+        nap_if_due();
     }
+    quiet.changes = ws_scheduler_changes();
     ws_thread_give_way();
 }
 

@@ -36,3 +36,10 @@ typedef uint32_t ws_handover;
 
 void ws_handover_release(ws_handover *handover);
 void ws_handover_acquire(const ws_handover *handover);
+
+/* Time normally passes only when no thread can run. For the rest of this run, timeouts may also
+ * expire while others could, as on a busy machine, until that has skipped so much time in all. */
+void ws_thread_allow_lag(uint64_t total_ns);
+
+/* Whether some threads wait for each other in a circle, with no deadline. */
+bool ws_thread_cycle_exists(void);

@@ -118,7 +118,7 @@ WS_COLD static void start_ticking(void) {
     /* Each time, since a fuzzer installs handlers of its own after loading. */
     ws_crash_catch();
     ticking = true;
-    tick_in(tick_ns());
+    if (patience != WS_NEVER) tick_in(tick_ns());
 }
 
 void ws_watchdog_arm(void) {

@@ -56,5 +56,6 @@ void ws_world_write(const char *bytes, size_t size);
 bool ws_world_find_leak(void);         /* After WS_STOP_DONE. Cheap if everything was freed. */
 void ws_world_describe_deadlock(void); /* After WS_STOP_IDLE: who waits for what, held by whom. */
 
-/* How much CPU time may pass without an event or a scheduling step before the run is a `hang`. */
+/* How much CPU time may pass without an event or a scheduling step before the run is a `hang`.
+ * WS_NEVER is for a debugger. */
 void ws_world_set_patience(uint64_t patience_ns);
