@@ -3,6 +3,7 @@ pkg_check_modules(WAKESIM_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson libd
 find_package(Threads REQUIRED)
 
 configure_file(include/wakesim.h ${WAKESIM_RESOURCES}/include/wakesim.h COPYONLY)
+configure_file(cli/wakesim.gdb ${WAKESIM_RESOURCES}/wakesim.gdb COPYONLY)
 
 # Everything but the command line, for the program, the fuzz harness and the unit tests.
 file(GLOB sources CONFIGURE_DEPENDS

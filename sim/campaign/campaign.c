@@ -76,6 +76,7 @@ void ws_totals_add(ws_totals *totals, const ws_totals *more) {
 
 uint64_t ws_campaign_jobs(const ws_campaign *campaign) {
     cpu_set_t cores;
+    if (campaign->exhaustive) return 1;
     if (campaign->jobs) return campaign->jobs;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
 }
@@ -150,8 +151,9 @@ static void take_failure(foreman *f, ws_worker_slot *slot) {
     const ws_campaign *campaign = f->campaign;
     ws_bug_list *bugs = &f->result->bugs;
     ws_scenario scratch = {0};
-    uint64_t seed = ws_seed_of_run(&campaign->workload, slot->next);
-    ws_failure failure = {.choices = {WS_CHOICES_ALL, seed, NULL}};
+    uint64_t seed = 0;
+    ws_failure failure = {0};
+    ws_plan_run(&f->worker, slot->next, &seed, &failure.choices);
     failure.scenario = ws_workload_scenario(&campaign->workload, seed, &scratch, &failure.origin);
     for (ws_kind kind = 0; kind < WS_KINDS; kind++) {
         if (!(slot->failure.outcome.kinds & campaign->kinds & WS_KIND_BIT(kind))) continue;
@@ -192,7 +194,10 @@ void ws_campaign_run(const ws_campaign *campaign, ws_campaign_result *result) {
                            runs,
                            WS_MIN(runs / (16 * f.jobs) + 1, CHUNK_MAX),
                            ws_map(board_size, true),
+                           NULL,
                            NULL};
+    if (campaign->exhaustive)
+        f.worker.search = ws_search_open(campaign->bound, campaign->workload.given.count);
     result->bugs.out = campaign->out;
     ws_catch_interrupts();
 
@@ -208,6 +213,8 @@ void ws_campaign_run(const ws_campaign *campaign, ws_campaign_result *result) {
     }
     for (size_t job = 0; job < f.jobs; job++)
         ws_totals_add(&result->totals, &f.worker.board->slots[job].totals);
+    if (f.worker.search) result->coverage = ws_search_coverage(f.worker.search);
+    ws_search_close(f.worker.search);
     result->interrupted = ws_is_interrupted();
     result->elapsed_ns = ws_wall_ns() - f.began_ns;
     ws_bugs_finish(&result->bugs);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "campaign/bugs.h"
+#include "campaign/search.h"
 #include "scenario/generate.h"
 
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
     ws_bug_list bugs;
     uint64_t elapsed_ns;
     bool interrupted;
+    ws_coverage coverage; /* Of an exhaustive campaign. */
 } ws_campaign_result;
 
 typedef struct {
@@ -49,6 +51,8 @@ typedef struct {
     uint64_t jobs;    /* 0 for every core. */
     uint32_t kinds;   /* The findings that count. */
     const char *out;  /* The folder for traces, or NULL. */
+    bool exhaustive;  /* In place of seeds, on one worker: see search.h. */
+    uint64_t bound;
     /* Both optional. The first says whether a new bug ends the campaign. */
     bool (*stops_at)(const ws_bug *bug);
     void (*show_progress)(const ws_campaign_result *so_far);

@@ -7,9 +7,16 @@ enum {
     REPEAT_ONE_IN = 128 /* After those, to notice nondeterminism. */
 };
 
-uint64_t ws_seed_of_run(const ws_workload *workload, uint64_t run) {
+static uint64_t seed_of_run(const ws_workload *workload, uint64_t run) {
     if (!workload->shard_count) return workload->first_seed + run;
     return workload->first_seed + run * workload->shard_count + workload->shard - 1;
+}
+
+bool ws_plan_run(const ws_worker *worker, uint64_t run, uint64_t *seed, ws_choice_source *choices) {
+    if (WS_UNLIKELY(worker->search)) return ws_search_plan(worker->search, run, seed, choices);
+    *seed = seed_of_run(&worker->campaign->workload, run);
+    *choices = (ws_choice_source){WS_CHOICES_ALL, *seed, NULL};
+    return true;
 }
 
 void ws_stop_workers_at(ws_worker_board *board, uint64_t run) {
@@ -67,18 +74,20 @@ void ws_work_through(void *context) {
     bool hangs = ws_bugs_have(worker->bugs, WS_HANG);
     ws_hangs_are_expected(hangs);
     memset(ws_chances, 0, sizeof ws_chances);
+    if (worker->search) ws_search_watch(worker->search);
     for (; has_next_run(worker); slot->next++) {
         const char *path = NULL;
-        uint64_t seed = ws_seed_of_run(&campaign->workload, slot->next);
+        uint64_t seed = 0;
+        ws_choice_source choices;
+        if (!ws_plan_run(worker, slot->next, &seed, &choices)) break;
         const ws_scenario *scenario =
             ws_workload_scenario(&campaign->workload, seed, &scratch, &path);
-        const ws_choice_source choices = {WS_CHOICES_ALL, seed, NULL};
         if (hangs)
             ws_diagnose(scenario, &choices, NULL, NULL, &diagnosis);
         else
             diagnosis.outcome = ws_run(scenario, &choices);
         uint32_t kinds = diagnosis.outcome.kinds & campaign->kinds;
-        bool sampled = seed % REPEAT_ONE_IN == 0 ||
+        bool sampled = (worker->search ? slot->next : seed) % REPEAT_ONE_IN == 0 ||
                        (slot->next < FIRST_RUNS_REPEATED && diagnosis.outcome.polls < 10000);
         if (kinds ? !hangs : sampled && !diagnosis.outcome.kinds)
             look_closer(scenario, &choices, &diagnosis);

@@ -27,9 +27,11 @@ typedef struct {
     uint64_t runs, chunk;
     ws_worker_board *board;
     ws_worker_slot *slot;
+    ws_search *search; /* Or NULL. */
 } ws_worker;
 
-uint64_t ws_seed_of_run(const ws_workload *workload, uint64_t run);
+/* Gives the choices of a run, and the seed that picks its scenario. False if a search is over. */
+bool ws_plan_run(const ws_worker *worker, uint64_t run, uint64_t *seed, ws_choice_source *choices);
 
 /* Goes on from its slot until it is stopped, runs out, or meets a failure that is new. */
 void ws_work_through(void *worker);

@@ -3,14 +3,16 @@
 #include "core/words.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "world/strategy.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { JOBS_MAX = 1024, SHARDS_MAX = 1000000 };
+enum { JOBS_MAX = 1024, SHARDS_MAX = 1000000, BOUND_MAX = 1000000 };
 
 static ws_campaign settings = {.out = "wakesim-out"};
+static const char *strategy;
 static uint32_t only_kinds, ignored_kinds;
 static bool fail_fast, progress_is_shown;
 
@@ -55,6 +57,33 @@ const ws_flag ws_campaign_flags[] = {
     {"fail-fast", NULL, "Stop at the first finding.", ws_read_switch, &fail_fast, 0},
     {0}};
 
+static ws_status read_strategy(const char *text, void *target) {
+    *(const char **)target = text;
+    return ws_strategy_select(text);
+}
+
+static ws_status read_bound(const char *text, void *target) {
+    settings.exhaustive = true;
+    return ws_parse_number(text, 0, BOUND_MAX, target);
+}
+
+const ws_flag ws_schedule_flags[] = {
+    {"strategy", "NAME", "How to pick threads: uniform, rare, pct, pos or surw. Default: by seed.",
+     read_strategy, (void *)&strategy, 0},
+    {"exhaustive", "N", "Try every schedule with up to N preemptions, for up to a minute.",
+     read_bound, &settings.bound, 0},
+    {0}};
+
+static ws_status check_search(const ws_invocation *invocation) {
+    if (!ws_cli_target.is_program && invocation->operands.count < 2)
+        return ws_error(WS_ERR_INPUT, "--exhaustive needs scenario files to search");
+    if (strategy || ws_cli_workload.shard_count)
+        return ws_error(WS_ERR_INPUT,
+                        "--exhaustive uses no seeds, so it takes no --strategy or --shard");
+    if (!settings.time_ns && !ws_cli_workload.runs) settings.time_ns = 60 * WS_SECOND;
+    return WS_OK;
+}
+
 static void show_progress(const ws_campaign_result *so_far) {
     if (so_far->elapsed_ns < 50 * WS_MS) return;
     double seconds = (double)so_far->elapsed_ns / (double)WS_SECOND;
@@ -75,6 +104,7 @@ ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *
     settings.kinds = (only_kinds ? only_kinds : WS_KINDS_ALL) & ~ignored_kinds;
     if (!settings.kinds)
         return ws_error(WS_ERR_INPUT, "--only and --ignore leave no kind to report");
+    if (settings.exhaustive) WS_TRY(check_search(invocation));
     ws_cli_target.ignore_races = !(settings.kinds & WS_KIND_BIT(WS_DATA_RACE));
     WS_TRY(ws_cli_load(invocation));
     *campaign = settings;

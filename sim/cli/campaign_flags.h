@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 extern const ws_flag ws_campaign_flags[];
+extern const ws_flag ws_schedule_flags[]; /* --strategy and --exhaustive. */
 
 /* Loads the target and the scenarios, and returns the campaign that the flags describe. */
 ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *campaign);

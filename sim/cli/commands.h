@@ -7,6 +7,7 @@
     X(check)                                                                                       \
     X(run)                                                                                         \
     X(replay)                                                                                      \
+    X(explore)                                                                                     \
     X(doctor)                                                                                      \
     X(list)                                                                                        \
     X(new)                                                                                         \

@@ -42,7 +42,7 @@ typedef struct {
     const char *details;  /* The rest of --help, with an example. */
     size_t operands_min, operands_max;
     bool passes_on;
-    const ws_flag *flags[4]; /* Several tables, so that commands can share some. */
+    const ws_flag *flags[6]; /* Several tables, so that commands can share some. */
     ws_exit (*run)(const ws_invocation *invocation);
 } ws_command;
 

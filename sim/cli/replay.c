@@ -1,6 +1,7 @@
 #include "campaign/replay.h"
 #include "campaign/process.h"
 #include "cli/commands.h"
+#include "cli/debugger.h"
 #include "cli/target_flags.h"
 #include "report/finding.h"
 #include "report/summary.h"
@@ -12,6 +13,7 @@
 
 static const char *executor;
 static ws_replay_settings settings;
+static uint64_t break_at;
 
 static const ws_flag flags[] = {
     {"executor", "E", "Run it on this executor, with those of its options that it reads.",
@@ -20,6 +22,8 @@ static const ws_flag flags[] = {
      &settings.schedules, 0},
     {"exact", NULL, "Try no others, and exit 1 only if the run is the very same.", ws_read_switch,
      &settings.exact, 0},
+    {"break-at", "EVENT", "Stop under gdb at the event of this number, or at the 'end'.",
+     ws_read_event, &break_at, 0},
     {0}};
 
 static json_t *findings_of(const char *path, const ws_trace *trace, const ws_replay_result *result,
@@ -72,13 +76,17 @@ static void print_replay(const char *path, const ws_trace *trace, const ws_repla
         ws_print_wrapped(stdout, 2, ws_text_field(summary, "doubt"));
 }
 
+static ws_status load(ws_trace *trace, const char *path) {
+    WS_TRY(ws_trace_load(trace, path));
+    if (ws_trace_load_target(trace, executor, &ws_cli_target.options) == WS_OK) return WS_OK;
+    return ws_error(WS_ERR_INPUT, "%s: %s", path, ws_error_message());
+}
+
 /* In a process of its own, since each trace may name another executor. It writes its summary. */
 static void replay_one(void *context, FILE *out) {
     const char *path = context;
     static ws_trace trace;
-    ws_status status = ws_trace_load(&trace, path);
-    if (status == WS_OK && ws_trace_load_target(&trace, executor, &ws_cli_target.options) != WS_OK)
-        status = ws_error(WS_ERR_INPUT, "%s: %s", path, ws_error_message());
+    ws_status status = load(&trace, path);
     if (status != WS_OK) {
         ws_complain(status);
         return;
@@ -87,6 +95,7 @@ static void replay_one(void *context, FILE *out) {
     ws_replay(&trace, &settings, &result);
     ws_story story;
     ws_story_open(&story, &trace.run.scenario, &result.recording, false);
+    story.numbered = true;
     json_t *first_run = ws_run_json(&story);
     json_t *summary = ws_summary_json(&result.totals, findings_of(path, &trace, &result, first_run),
                                       WS_KINDS_ALL);
@@ -108,7 +117,18 @@ static ws_exit exit_for(const json_t *summary) {
     return json_array_size(json_object_get(summary, "findings")) ? WS_EXIT_FINDINGS : WS_EXIT_CLEAN;
 }
 
+static ws_status debug(const ws_arguments *paths) {
+    static ws_trace trace;
+    if (paths->count > 1) return ws_error(WS_ERR_INPUT, "--break-at takes one trace");
+    WS_TRY(load(&trace, paths->items[0]));
+    return ws_debug_trace(&trace, break_at);
+}
+
 static ws_exit replay_all(const ws_invocation *invocation) {
+    if (break_at) {
+        ws_status debugged = debug(&invocation->operands);
+        return debugged == WS_OK ? WS_EXIT_CLEAN : ws_complain(debugged);
+    }
     static const int gravity[] = {
         [WS_EXIT_CLEAN] = 0, [WS_EXIT_INCONCLUSIVE] = 1, [WS_EXIT_FINDINGS] = 2};
     json_t *summaries = json_array();

@@ -10,6 +10,7 @@ typedef struct {
     const ws_recording *recording;
     ws_name_list task_names; /* Such as `a`, `a#2` for a later instance, or `a+1` for a helper. */
     uint32_t *lines;         /* Of each statement. */
+    bool numbered;           /* Each row begins with the number that --break-at takes. */
 } ws_story;
 
 /* Lines are counted as in the scenario's file if `as_written`, and otherwise as it is printed. */

@@ -79,6 +79,15 @@ json_t *ws_run_json(const ws_story *story) {
     return ws_summary_json(&totals, findings, WS_KINDS_ALL);
 }
 
+static json_t *coverage_json(ws_coverage coverage) {
+    json_t *covered = coverage.bounds_covered
+                          ? json_integer((json_int_t)coverage.bounds_covered - 1)
+                          : json_null();
+    return json_pack("{sI sb so sI sb}", "bound", (json_int_t)coverage.bound, "complete",
+                     coverage.bounds_covered > coverage.bound, "covered", covered, "schedules",
+                     (json_int_t)coverage.schedules, "whole", coverage.whole);
+}
+
 json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *result) {
     json_t *findings = json_array();
     for (size_t i = 0; i < result->bugs.bugs.count; i++)
@@ -94,6 +103,10 @@ json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *
                                               (json_int_t)ws_campaign_jobs(campaign), "seconds",
                                               (double)result->elapsed_ns / (double)WS_SECOND,
                                               "interrupted", result->interrupted));
+    if (campaign->exhaustive) {
+        json_object_del(summary, "seed");
+        json_object_set_new(summary, "exhaustive", coverage_json(result->coverage));
+    }
     return summary;
 }
 

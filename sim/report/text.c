@@ -150,6 +150,23 @@ static void print_verdict(FILE *out, const json_t *summary) {
     fputs(json_is_true(json_object_get(summary, "interrupted")) ? " (interrupted)\n" : "\n", out);
 }
 
+static void print_coverage(FILE *out, const json_t *search) {
+    uint64_t schedules = ws_number_field(search, "schedules");
+    uint64_t covered = ws_number_field(search, "covered");
+    if (!json_is_true(json_object_get(search, "complete")))
+        fprintf(out, "The search stopped before it had covered bound %s. ",
+                ws_count_word(ws_number_field(search, "bound")).text);
+    if (json_is_true(json_object_get(search, "whole")))
+        fprintf(out, "Covered every schedule, of which there are %s. ",
+                ws_count_word(schedules).text);
+    else if (schedules)
+        fprintf(out,
+                "Covered every schedule with up to %s preemption%s or other departure%s from the "
+                "dull one, of which there are %s. ",
+                ws_count_word(covered).text, ws_plural(covered), ws_plural(covered),
+                ws_count_word(schedules).text);
+}
+
 void ws_print_totals(FILE *out, const json_t *summary) {
     uint64_t cut_short = ws_number_field(summary, "cut_short");
     uint64_t ignored = ws_number_field(summary, "ignored");
@@ -165,6 +182,8 @@ void ws_print_totals(FILE *out, const json_t *summary) {
     if (ignored)
         fprintf(notes, "%s run%s had findings that were not asked for.\n",
                 ws_count_word(ignored).text, ws_plural(ignored));
+    if (json_object_get(summary, "exhaustive"))
+        print_coverage(notes, json_object_get(summary, "exhaustive"));
     if (*ws_text_field(summary, "seed"))
         fprintf(notes, "Seeds from %s, generator %s. ", ws_text_field(summary, "seed"),
                 ws_count_word(ws_number_field(summary, "generator")).text);
@@ -198,12 +217,15 @@ static bool is_wasted_poll(const ws_entry *entry, const ws_entry *end) {
 static void print_entries(FILE *out, const ws_story *story) {
     const ws_entry *entries = story->recording->entries.items;
     size_t count = story->recording->entries.count;
+    size_t counted = 0, notes = 0;
     for (size_t i = 0; i < count;) {
         size_t wasted = 0;
         while (is_wasted_poll(&entries[i + 2 * wasted], &entries[count])) wasted++;
         size_t untold = wasted > 2 * WASTED_POLLS_TOLD ? wasted - WASTED_POLLS_TOLD : 0;
         for (size_t end = i + WS_MAX(2 * (wasted - untold), 1); i < end; i++) {
             if (!ws_story_is_worth_telling(story, &entries[i])) continue;
+            for (; counted <= i; counted++) notes += entries[counted].event.kind == WS_EVENT_NOTE;
+            if (story->numbered) fprintf(out, "%5zu ", counted - notes);
             ws_story_tell_row(out, story, &entries[i]);
             fputc('\n', out);
         }

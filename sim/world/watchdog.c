@@ -93,7 +93,7 @@ static void on_tick(int number, siginfo_t *info, void *context) {
     (void)number, (void)info;
     int saved_errno = errno;
     ticking = false;
-    if (ws_simulating()) {
+    if (ws_simulating() && patience != WS_NEVER) {
         tick_in(judge(context));
         ticking = true;
     }

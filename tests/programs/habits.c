@@ -118,11 +118,6 @@ SHAPE(start_many_in_turn) {
     assert(total == 500);
 }
 
-SHAPE(leave_before_the_others) {
-    start(set_flag);
-    pthread_exit(NULL);
-}
-
 SHAPE(open_a_socket) {
     total = socket(AF_UNIX, SOCK_STREAM, 0);
 }
@@ -143,6 +138,11 @@ SHAPE(use_a_thread_from_a_constructor) {
     sem_post(&wanted);
     sem_wait(&served);
     pthread_join(server, NULL);
+}
+
+SHAPE(leave_before_the_others) {
+    sem_post(&wanted);
+    pthread_exit(NULL);
 }
 
 int main(int count, char **arguments) {
