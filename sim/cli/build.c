@@ -2,9 +2,10 @@
 #include "cli/commands.h"
 #include "cli/tool.h"
 #include "core/file.h"
+#include "report/finding.h"
+#include "report/summary.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -154,9 +155,9 @@ static ws_status build(const ws_invocation *invocation, const char *out) {
 
 static void report(const char *out) {
     if (settings.json) {
-        json_t *result = json_pack("{s:s, s:b}", "out", out, "instrumented", !settings.plain);
-        json_dumpf(result, stdout, 0);
-        putchar('\n');
+        json_t *result =
+            json_pack("{s:o, s:b}", "out", ws_json_text(out), "instrumented", !settings.plain);
+        ws_print_json(result);
         json_decref(result);
         return;
     }

@@ -3,9 +3,10 @@
 #include "cli/tool.h"
 #include "core/file.h"
 #include "core/words.h"
+#include "report/finding.h"
+#include "report/summary.h"
 
 #include <fts.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -75,10 +76,10 @@ static void report(const char *folder) {
     char *build = ws_format("wakesim build %s --out %s", source_word, plugin_word);
     char *check = ws_format("wakesim check %s", plugin_word);
     if (settings.json) {
-        json_t *result = json_pack("{s:s, s:s, s:[s, s]}", "lang", languages[settings.language],
-                                   "source", source, "next", build, check);
-        json_dumpf(result, stdout, 0);
-        putchar('\n');
+        json_t *result =
+            json_pack("{s:s, s:o, s:[o, o]}", "lang", languages[settings.language], "source",
+                      ws_json_text(source), "next", ws_json_text(build), ws_json_text(check));
+        ws_print_json(result);
         json_decref(result);
     } else {
         printf("Wrote %s, a correct executor to start from. Next:\n\n  %s\n  %s\n", source, build,
