@@ -20,24 +20,29 @@ static test_result check(const test_verdict *expected, uint64_t runs) {
                    options[1] ? "-o" : NULL, options[1]);
 }
 
-/* Each expected finding is there, and whatever else there is, is allowed. Both lists are sorted. */
-static bool kinds_match(const test_verdict *expected, test_result result) {
+typedef struct {
+    bool missing, unwanted;
+} mismatch;
+
+static mismatch compare_kinds(const test_verdict *expected, test_result result) {
     char *wanted = test_format("%s", expected->findings);
     char *found = test_format("%s", finding_kinds(result));
-    const char *next = strsep(&wanted, ",");
+    const char *next = strsep(&wanted, ","); /* Both lists are sorted. */
+    bool unwanted = false;
     for (const char *kind = strsep(&found, ","); kind; kind = strsep(&found, ",")) {
         if (next && strcmp(kind, next) == 0)
             next = strsep(&wanted, ",");
-        else if (!expected->also || !strstr(expected->also, kind))
-            return false;
+        else
+            unwanted |= !expected->also || !strstr(expected->also, kind);
     }
-    return !next;
+    return (mismatch){next != NULL, unwanted};
 }
 
 /* What is wrong with the result, or NULL. */
 static const char *objection(const test_verdict *expected, test_result result) {
     if (!result.json) return test_format("status %d: %s", result.status, result.err);
-    if (!kinds_match(expected, result))
+    mismatch kinds = compare_kinds(expected, result);
+    if (kinds.missing || kinds.unwanted)
         return test_format("expected %s, got %s", expected->findings, finding_kinds(result));
     bool clean = strcmp(expected->findings, "-") == 0;
     if (result.status != (clean ? WS_EXIT_CLEAN : WS_EXIT_FINDINGS))
@@ -61,7 +66,8 @@ bool verdict_holds(test_verdict expected) {
     bool soak = getenv("WAKESIM_SOAK") != NULL;
     test_result result = check(&expected, soak ? expected.runs : QUICK_RUNS);
     bool faulty = strcmp(expected.findings, "-") != 0;
-    if (!soak && faulty && objection(&expected, result)) result = check(&expected, expected.runs);
+    if (!soak && faulty && compare_kinds(&expected, result).missing)
+        result = check(&expected, expected.runs);
     const char *wrong = objection(&expected, result);
     if (wrong) fprintf(stderr, "%s\n    %s\n", result.command, wrong);
     return !wrong;
