@@ -6,6 +6,7 @@
 #include "os/os.h"
 #include "scenario/director.h"
 #include "scenario/idle.h"
+#include "scenario/loop.h"
 #include "world/world.h"
 
 #include <dirent.h>
@@ -89,8 +90,20 @@ static ws_status locate(const ws_target *target) {
                     *suggestion.text ? suggestion.text : "; 'wakesim list' shows the built-ins");
 }
 
+static const char *read_loop_table(const ws_loop *(*entry)(void)) {
+    if (ws_image_symbol("wakesim_executor"))
+        return "it defines both wakesim_executor() and wakesim_loop(); keep one";
+    const ws_loop *table = entry();
+    return table ? ws_stage_set_loop(table) : "wakesim_loop() returned NULL";
+}
+
 static void read_table(void *problem_out) {
     const char **problem = problem_out;
+    void *loop_entry = ws_image_symbol("wakesim_loop");
+    if (loop_entry) {
+        *problem = read_loop_table((const ws_loop *(*)(void))loop_entry);
+        return;
+    }
     const ws_executor *(*entry)(void) =
         (const ws_executor *(*)(void))ws_image_symbol("wakesim_executor");
     const ws_executor *table = entry ? entry() : NULL;

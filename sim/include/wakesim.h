@@ -1,7 +1,8 @@
 /* wakesim: the interface between an executor plug-in and the simulator.
  *
- * A plug-in is a shared object that defines wakesim_executor(). It links against nothing: the host
- * supplies every ws_* function. Its heap, globals and thread-locals are reset before each run. */
+ * A plug-in is a shared object that defines wakesim_executor(), or wakesim_loop() if it has no
+ * wakers. It links against nothing: the host supplies every ws_* function. Its heap, globals and
+ * thread-locals are reset before each run. */
 #ifndef WAKESIM_H
 #define WAKESIM_H
 
@@ -123,6 +124,64 @@ typedef struct ws_executor {
 
 /* Defined by the plug-in. Called once, after loading; it may read options. */
 WS_API const ws_executor *wakesim_executor(void);
+
+/* ---- Loops and pools that have callbacks and no wakers ---- */
+
+/* The host's side of a posted job, a source or a timer. It stays valid until the run ends. */
+typedef struct ws_callback ws_callback;
+
+/* What the loop's callbacks call. It may call any hook but those that run or destroy the loop. */
+WS_API void ws_callback_run(ws_callback *callback);
+
+/* The host owns the wakers and the tasks' states, and polls tasks inside callbacks. */
+typedef struct ws_loop {
+    uint32_t struct_size; /* sizeof(ws_loop) as compiled. */
+    const char *name;
+    /* WS_REMOTE_WAKE: post and source_signal may come from any thread. WS_REMOTE_SPAWN: so may
+     * source_new. WS_REMOTE_CANCEL: so may source_free and timer_free. WS_LOCAL_TASKS: callbacks
+     * come only on the creating thread. WS_CACHED_CLOCK is as above. */
+    uint32_t flags;
+    uint32_t fairness; /* A ws_fairness, among all callbacks. */
+
+    void *(*create)(void);
+
+    /* Either this: calls back exactly once, unless the loop is destroyed first. */
+    void (*post)(void *self, ws_callback *callback);
+    /* Or these three. A callback begins after each signal, and one may serve several. Signals come
+     * at any time: again before the callback, and during it. A source is freed at any time too,
+     * though never during a signal, and is not called after that. */
+    void *(*source_new)(void *self, ws_callback *callback);
+    void (*source_signal)(void *self, void *source);
+    void (*source_free)(void *self, void *source);
+
+    /* Optional, all three or none. A timer calls back once for each start, and is started again
+     * only after that, often from inside the callback. Freeing it cancels it. */
+    void *(*timer_new)(void *self, ws_callback *callback);
+    void (*timer_start)(void *self, void *timer, uint64_t delay_ns);
+    void (*timer_free)(void *self, void *timer);
+
+    /* Optional, one or neither, and neither blocks. `run` calls back until nothing is ready. `turn`
+     * goes round once, and the host repeats it until it calls nothing back. */
+    void (*run)(void *self);
+    void (*turn)(void *self);
+    /* Optional, both or neither. Runs, and blocks when nothing is ready, until a callback calls
+     * `stop`. With no hook to run it, the loop's own threads do the calling back. */
+    void (*run_until_stopped)(void *self);
+    void (*stop)(void *self);
+
+    /* Every source and timer has been freed. Posted jobs may remain, to be run or discarded. */
+    void (*destroy)(void *self);
+
+    /* As in ws_executor. */
+    uint64_t starvation_bound;
+    uint64_t timer_slack_ns;
+    uint64_t longest_park_ns;
+    uint64_t max_live_tasks;
+    const char *description;
+} ws_loop;
+
+/* Defined by the plug-in in place of wakesim_executor(). */
+WS_API const ws_loop *wakesim_loop(void);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,9 @@
 #include "oracles/families.h"
+#include "scenario/loop.h"
 
-static WS_NOINLINE void judge_thread(uint32_t task) {
-    if (!ws_executor_has(WS_LOCAL_TASKS)) return;
+static WS_NOINLINE void judge_thread(ws_event_kind kind, uint32_t task) {
+    /* On a callback loop it is the host that drops tasks. */
+    if (!ws_executor_has(WS_LOCAL_TASKS) || (kind == WS_EVENT_DROP && ws_stage_loop())) return;
     ws_chances[WS_WRONG_THREAD]++;
     if (ws_threads.current != 0) ws_find(WS_WRONG_THREAD, WS_WHEN_ANY, task, ws_threads.current, 0);
 }
@@ -22,7 +24,7 @@ WS_INLINE void ws_lifecycle_observe(ws_event_kind kind, uint8_t detail, uint32_t
     } else {
         return;
     }
-    if (WS_UNLIKELY(ws_threads.started > 1)) judge_thread(task);
+    if (WS_UNLIKELY(ws_threads.started > 1)) judge_thread(kind, task);
 }
 
 void ws_lifecycle_count_chances(void) {

@@ -23,3 +23,8 @@ const ws_timer *ws_timer_next(bool own);
 uint64_t ws_timer_next_deadline(bool own); /* Or WS_NEVER. */
 
 void ws_timers_fire_due(void); /* The host's. */
+
+/* The timer behind a waker that wake_after was given. */
+static inline const ws_timer *ws_timer_of(const ws_waker *waker) {
+    return waker->data;
+}
