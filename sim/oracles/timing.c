@@ -1,4 +1,5 @@
 #include "oracles/families.h"
+#include "scenario/loop.h"
 #include "scenario/timer.h"
 #include "world/clock.h"
 
@@ -13,13 +14,14 @@ void ws_timing_begin(void) {
 
 static void report_missed(const ws_timer *timer, ws_when when) {
     ws_find(WS_TIMER_MISSED, when, timer->task->cursor.by, ws_now_ns - timer->deadline_ns,
-            ws_stage.executor.timer_slack_ns);
+            ws_timer_slack_ns(when == WS_WHEN_PARKED));
 }
 
 /* The executor could have fired its timers at any moment between these two. */
 static WS_NOINLINE void judge_chance(ws_when when, uint64_t from_ns, uint64_t until_ns) {
     const ws_timer *timer = ws_timer_next(true);
-    if (timer && until_ns > WS_MAX(timer->deadline_ns, from_ns) + ws_stage.executor.timer_slack_ns)
+    uint64_t slack_ns = ws_timer_slack_ns(when == WS_WHEN_PARKED);
+    if (timer && until_ns > WS_MAX(timer->deadline_ns, from_ns) + slack_ns)
         report_missed(timer, when);
 }
 
@@ -32,7 +34,12 @@ static WS_NOINLINE void judge_under_load(void) {
         overdue.timer = timer;
         overdue.since_poll = ws_fair_polls();
     } else if (ws_fair_polls() - overdue.since_poll > ws_scene_bound()) {
-        report_missed(timer, WS_WHEN_BUSY);
+        /* To a callback loop, a timer that is due is one more callback that waits for its turn. */
+        if (ws_stage_loop())
+            ws_find(WS_STARVATION, WS_WHEN_TIMER_DUE, timer->task->cursor.by,
+                    ws_now_ns - timer->deadline_ns, ws_scene_bound());
+        else
+            report_missed(timer, WS_WHEN_BUSY);
     }
 }
 

@@ -14,6 +14,7 @@ typedef enum {
     WS_WHEN_DESTROYED,
     WS_WHEN_BUSY, /* Polls went on beyond the eventual bound. */
     WS_WHEN_ROUND_ROBIN,
+    WS_WHEN_TIMER_DUE, /* As busy, and what waited was a callback loop's timer. */
     WS_WHEN_LOCKED
 } ws_when;
 

@@ -34,6 +34,7 @@ static bool made_debt(ws_kind kind, const ws_event *event) {
 
 const ws_entry *ws_find_debt(const ws_story *story, ws_kind kind) {
     const ws_finding *finding = &story->recording->ending.verdict.findings[kind];
+    if (finding->when == WS_WHEN_TIMER_DUE) kind = WS_TIMER_MISSED;
     for (size_t i = finding->events; i > 0 && !story->recording->truncated; i--) {
         const ws_entry *entry = &story->recording->entries.items[i - 1];
         if (entry->event.task == finding->task && made_debt(kind, &entry->event)) return entry;
@@ -161,6 +162,11 @@ static void explain_timer(const account *a, ws_kind kind) {
     if (kind == WS_TIMER_EARLY)
         fprintf(a->out, ". The executor fired it %s too soon.",
                 ws_duration_word(finding->amount).text);
+    else if (kind == WS_STARVATION)
+        fprintf(a->out,
+                ". %s after that, the loop was still making other callbacks and had not fired it. "
+                "Its starvation bound is %s polls.",
+                ws_duration_word(finding->amount).text, ws_count_word(finding->limit).text);
     else
         fprintf(a->out,
                 ". %s after that, the executor %s without firing it. Its timer slack is %s.",
@@ -202,7 +208,12 @@ static void explain_kind(const account *a, ws_kind kind) {
     FILE *out = a->out;
     switch (kind) {
     case WS_LOST_WAKEUP: explain_lost_wakeup(a); break;
-    case WS_STARVATION: explain_starvation(a); break;
+    case WS_STARVATION:
+        if (finding->when == WS_WHEN_TIMER_DUE)
+            explain_timer(a, kind);
+        else
+            explain_starvation(a);
+        break;
     case WS_MISSING_DROP: explain_missing_drop(a); break;
     case WS_BUSY_SPIN:
         fprintf(

@@ -13,6 +13,7 @@ enum {
     TASKS_MAX = 8,
     OUTSIDERS_MAX = 3,
     SCRIPT_MAX = 48,
+    REACH_MAX = 10,
     MOTIF_SIZE_MAX = 12
 };
 
@@ -161,6 +162,14 @@ static void add_sleep(draft *d, uint32_t task) {
     if (one_in(d, 3)) add(d, task_other_than(d, task), WS_OP_SLEEP, 0, delay_ns);
 }
 
+/* A short timer that is set again each time it fires. Such things outlast the rest of a program. */
+static void add_ticker(draft *d, uint32_t task) {
+    if (!allows(d, WS_OP_REPEAT)) return;
+    add(d, task, WS_OP_REPEAT, 0, 1 + ws_draw_count(&d->random, REACH_MAX));
+    add(d, task, WS_OP_SLEEP, 0, ws_draw_duration(&d->random, 0));
+    add(d, task, WS_OP_END, 0, 0);
+}
+
 static void add_timeout(draft *d, uint32_t task) {
     uint32_t target = task_other_than(d, task);
     add(d, task, WS_OP_TIMEOUT, target, ws_draw_duration(&d->random, d->reach));
@@ -232,6 +241,7 @@ static const struct {
     {add_shutdown, OP(SHUTDOWN), 2, 1},
     {add_destroy, OP(DESTROY), 2, 1},
     {add_sleep, OP(SLEEP), 6, 3},
+    {add_ticker, OP(SLEEP), 3, 1},
     {add_timeout, OP(TIMEOUT), 3, 1},
     {add_blocking, OP(BLOCKING), 2, 1},
     {add_kept_waker, OP(KEEP_WAKER), 7, 2},
@@ -242,7 +252,7 @@ static const struct {
 };
 
 static void choose_cast(draft *d, uint64_t max_tasks, bool large) {
-    static const uint8_t reaches[] = {1, 1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 6, 7, 8, 9, 10};
+    static const uint8_t reaches[] = {1, 1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 6, 7, 8, 9, REACH_MAX};
     d->reach = reaches[below(d, WS_COUNT(reaches))];
     uint32_t tasks = 1 + below(d, large ? TASKS_MAX : 4);
     d->tasks = (uint32_t)WS_MIN(tasks, max_tasks);

@@ -16,6 +16,7 @@ typedef struct {
     bool driving, awaiting_quiet, in_feed, has_spun;
     uint64_t wasted_polls, last_wasted_poll;
     uint64_t progress, debts, quiet_since_ns, quiet_parks;
+    uint64_t busy_since_ns;
     uint64_t foreign_calls_seen;
 } idle_state;
 
@@ -27,7 +28,9 @@ void ws_idle_reset(void) {
 
 void ws_set_driving(bool driving) {
     idle.driving = driving;
-    if (driving) idle.foreign_calls_seen = ws_scene.foreign_calls;
+    if (!driving) return;
+    idle.foreign_calls_seen = ws_scene.foreign_calls;
+    idle.busy_since_ns = ws_now_ns;
 }
 
 static void note_activity(void) {
@@ -38,12 +41,14 @@ static void note_activity(void) {
     idle.debts = debts;
     idle.quiet_since_ns = ws_now_ns;
     idle.quiet_parks = 0;
+    ws_scene.clock_lag_ns = ws_now_ns - idle.busy_since_ns;
 }
 
 /* `parked` means that the executor is watching the clock meanwhile, or should be. */
 static void move_clock(uint64_t to_ns, bool parked) {
     if (to_ns <= ws_now_ns) return;
     if (parked) ws_scene.turn_start_ns = WS_MAX(ws_scene.turn_start_ns, idle.quiet_since_ns);
+    if (parked) idle.busy_since_ns = to_ns;
     ws_now_ns = to_ns;
     ws_emit_host(WS_EVENT_CLOCK, 0, parked ? idle.quiet_since_ns : WS_NEVER);
 }
@@ -53,8 +58,7 @@ static void move_clock(uint64_t to_ns, bool parked) {
 static uint64_t next_due_ns(bool parked) {
     uint64_t own_ns = ws_timer_next_deadline(true);
     if (own_ns <= ws_now_ns)
-        own_ns =
-            WS_MAX(own_ns, parked ? idle.quiet_since_ns : 0) + ws_stage.executor.timer_slack_ns + 1;
+        own_ns = WS_MAX(own_ns, parked ? idle.quiet_since_ns : 0) + ws_timer_slack_ns(parked) + 1;
     return WS_MIN(own_ns, ws_timer_next_deadline(false));
 }
 
@@ -235,8 +239,8 @@ static bool move_from_afar(uint64_t deadline_ns) {
     }
     if (!root_waits && !ws_timer_next(true)) return sit_out_sleep(deadline_ns, true);
     if (!reachable)
-        due_ns = WS_MAX(ws_timer_next_deadline(true), idle.quiet_since_ns) +
-                 ws_stage.executor.timer_slack_ns + 1;
+        due_ns =
+            WS_MAX(ws_timer_next_deadline(true), idle.quiet_since_ns) + ws_timer_slack_ns(true) + 1;
     move_clock(WS_MIN(due_ns, deadline_ns), true);
     if (reachable) fire_due_timers();
     return true;

@@ -92,6 +92,7 @@ typedef struct {
     uint64_t foreign_calls; /* Calls into the executor that have ended on other threads. */
     uint64_t steps;         /* Repeats and the like, which share a budget with polls. */
     uint64_t turn_start_ns; /* The oldest time that an executor with a cached clock may hold. */
+    uint64_t clock_lag_ns;  /* How far behind that time may have been when it parked. */
     void *self;
     ws_task *root;
 } ws_scene_state;
@@ -118,6 +119,12 @@ static inline uint32_t ws_cursor_index(const ws_cursor *cursor) {
 
 static inline bool ws_executor_has(uint32_t flags) {
     return (ws_stage.executor.flags & flags) == flags;
+}
+
+/* How late its own timer may be. It works out a park's length by its clock, stale or not. */
+static inline uint64_t ws_timer_slack_ns(bool parked) {
+    bool lags = parked && ws_executor_has(WS_CACHED_CLOCK);
+    return ws_stage.executor.timer_slack_ns + (lags ? ws_scene.clock_lag_ns : 0);
 }
 
 /* Emits an event about a task, or none, caused by the statement at the cursor. */
