@@ -24,6 +24,7 @@ set(WAKESIM_RESOURCES ${PROJECT_BINARY_DIR}/lib/wakesim)
 
 add_subdirectory(sim)
 add_subdirectory(executors)
+add_subdirectory(fuzz)
 if(WAKESIM_TESTS)
     enable_testing()
     add_subdirectory(tests)

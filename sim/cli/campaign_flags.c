@@ -1,8 +1,9 @@
 #include "cli/campaign_flags.h"
 
 #include "core/words.h"
+#include "report/baseline.h"
+#include "report/merge.h"
 #include "report/summary.h"
-#include "report/text.h"
 #include "world/strategy.h"
 
 #include <stdlib.h>
@@ -54,7 +55,8 @@ const ws_flag ws_campaign_flags[] = {
     {"only", "KIND", "Report only this kind of finding. May be repeated.", read_kinds, &only_kinds,
      0},
     {"ignore", "KIND", "Do not report this kind. May be repeated.", read_kinds, &ignored_kinds, 0},
-    {"fail-fast", NULL, "Stop at the first finding.", ws_read_switch, &fail_fast, 0},
+    {"fail-fast", NULL, "Stop at the first finding that is not in the baseline.", ws_read_switch,
+     &fail_fast, 0},
     {0}};
 
 static ws_status read_strategy(const char *text, void *target) {
@@ -96,8 +98,7 @@ static void show_progress(const ws_campaign_result *so_far) {
 }
 
 static bool stops_at(const ws_bug *bug) {
-    (void)bug;
-    return fail_fast;
+    return fail_fast && !ws_cli_is_known(&bug->cause);
 }
 
 ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *campaign) {
@@ -111,17 +112,31 @@ ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *
     campaign->workload = ws_cli_workload;
     campaign->stops_at = stops_at;
     campaign->show_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    if (campaign->workload.shard_count) {
+        /* If this shard dies, an earlier one's result must not stand in for it. */
+        char *stale = ws_shard_path(campaign);
+        unlink(stale);
+        free(stale);
+    }
     return WS_OK;
 }
 
-ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result) {
+static ws_status save_shard(const ws_campaign *campaign, json_t *summary) {
+    if (!campaign->workload.shard_count) return WS_OK;
+    json_object_set_new(summary, "shard", ws_shard_json(campaign));
+    char *path = ws_shard_path(campaign);
+    ws_status status = ws_json_save(path, summary);
+    free(path);
+    return status;
+}
+
+ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result, json_t *extra) {
     if (progress_is_shown) fputs("\r\033[K", stderr);
     json_t *summary = ws_campaign_json(campaign, result);
-    if (ws_cli_json)
-        ws_print_json(summary);
-    else
-        ws_print_summary(stdout, summary);
-    ws_exit status = ws_summary_exit(summary);
+    if (extra) json_object_update_new(summary, extra);
+    if (save_shard(campaign, summary) != WS_OK && !result->bugs.save_error)
+        result->bugs.save_error = ws_copy_text(ws_error_message());
+    ws_exit status = ws_cli_report(summary);
     if (result->bugs.save_error)
         status = ws_complain(ws_error(WS_ERR_INPUT, "%s", result->bugs.save_error));
     json_decref(summary);
@@ -135,5 +150,5 @@ ws_exit ws_cli_run_campaign(const ws_invocation *invocation) {
     ws_status status = ws_cli_prepare_campaign(invocation, &campaign);
     if (status != WS_OK) return ws_complain(status);
     ws_campaign_run(&campaign, &result);
-    return ws_cli_conclude(&campaign, &result);
+    return ws_cli_conclude(&campaign, &result, NULL);
 }

@@ -5,9 +5,12 @@
 
 #define WS_COMMANDS(X)                                                                             \
     X(check)                                                                                       \
+    X(fuzz)                                                                                        \
     X(run)                                                                                         \
     X(replay)                                                                                      \
     X(explore)                                                                                     \
+    X(merge)                                                                                       \
+    X(convert)                                                                                     \
     X(doctor)                                                                                      \
     X(list)                                                                                        \
     X(new)                                                                                         \

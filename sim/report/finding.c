@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/words.h"
+#include "report/baseline.h"
 #include "report/explain.h"
 #include "scenario/print.h"
 
@@ -120,6 +121,7 @@ json_t *ws_bug_json(const ws_bug *bug) {
                              ws_hex_word(bug->fingerprint).text, "count", (json_int_t)bug->count,
                              "seed", bug->has_seed ? ws_json_seed(bug->seed) : json_null(), "trace",
                              ws_json_text(bug->trace), "needs", traits);
+    json_object_set_new(json, "cause", ws_cause_json(&bug->cause));
     if (bug->origin) json_object_set_new(json, "origin", ws_json_text(bug->origin));
     if (bug->trace) json_object_set_new(json, "replays", json_boolean(!bug->replay_failed));
     json_object_update_missing(json, details);

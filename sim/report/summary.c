@@ -110,6 +110,16 @@ json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *
     return summary;
 }
 
+char *ws_summary_title(const json_t *summary) {
+    const json_t *options = json_object_get(summary, "options");
+    ws_buffer title;
+    fputs(ws_text_field(summary, json_object_get(summary, "program") ? "program" : "executor"),
+          ws_buffer_open(&title));
+    for (size_t i = 0; i < json_array_size(options); i++)
+        fprintf(title.stream, " -o %s", json_string_value(json_array_get(options, i)));
+    return ws_buffer_close(&title);
+}
+
 ws_exit ws_summary_exit(const json_t *summary) {
     const char *status = ws_text_field(summary, "status");
     if (strcmp(status, "findings") == 0) return WS_EXIT_FINDINGS;

@@ -15,6 +15,9 @@ json_t *ws_summary_json(const ws_totals *totals, json_t *findings, uint32_t kind
 json_t *ws_run_json(const ws_story *story);
 json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *result);
 
+/* The target and its options, as they were typed. The caller frees it. */
+char *ws_summary_title(const json_t *summary);
+
 /* Follows the summary's `status`. */
 ws_exit ws_summary_exit(const json_t *summary);
 

@@ -76,6 +76,7 @@ void ws_print_finding_briefly(FILE *out, const json_t *finding) {
     uint64_t count = ws_number_field(finding, "count");
     ws_print_styled(out, blames_task ? WS_YELLOW : WS_RED, "%s", ws_text_field(finding, "kind"));
     if (blames_task) fputs(" (the task's fault)", out);
+    if (json_is_true(json_object_get(finding, "known"))) fputs(" (known)", out);
     if (*ws_text_field(finding, "fingerprint"))
         ws_print_styled(out, WS_DIM, "  %s", ws_text_field(finding, "fingerprint"));
     if (count)
@@ -128,18 +129,20 @@ void ws_print_finding(FILE *out, const json_t *finding) {
 }
 
 static void print_verdict(FILE *out, const json_t *summary) {
-    const char *name =
-        ws_text_field(summary, json_object_get(summary, "program") ? "program" : "executor");
-    const json_t *options = json_object_get(summary, "options");
+    char *title = ws_summary_title(summary);
+    size_t known = ws_number_field(summary, "known");
     size_t findings = json_array_size(json_object_get(summary, "findings"));
     uint64_t runs = ws_number_field(summary, "runs");
     uint64_t polls = ws_number_field(summary, "polls");
     double seconds = json_number_value(json_object_get(summary, "seconds"));
-    ws_print_styled(out, WS_BOLD, "%s", name);
-    for (size_t i = 0; i < json_array_size(options); i++)
-        ws_print_styled(out, WS_BOLD, " -o %s", json_string_value(json_array_get(options, i)));
+    ws_print_styled(out, WS_BOLD, "%s", title);
+    free(title);
     fputs(": ", out);
-    if (findings)
+    if (known)
+        ws_print_styled(out, findings > known ? WS_RED : WS_GREEN,
+                        "%zu new finding%s and %zu known", findings - known,
+                        ws_plural(findings - known), known);
+    else if (findings)
         ws_print_styled(out, WS_RED, "%zu finding%s", findings, ws_plural(findings));
     else
         ws_print_styled(out, ws_summary_exit(summary) == WS_EXIT_CLEAN ? WS_GREEN : WS_YELLOW, "%s",
@@ -167,6 +170,21 @@ static void print_coverage(FILE *out, const json_t *search) {
                 ws_count_word(schedules).text);
 }
 
+static void print_guidance(FILE *out, const json_t *summary) {
+    const char *feedback = ws_text_field(summary, "feedback");
+    fprintf(out, "Engine %s, feedback %s, %s inputs tried", ws_text_field(summary, "engine"),
+            strcmp(feedback, "both") == 0 ? "code and states" : feedback,
+            ws_count_word(ws_number_field(summary, "inputs")).text);
+    if (json_object_get(summary, "corpus"))
+        fprintf(out, " and %s kept", ws_count_word(ws_number_field(summary, "corpus")).text);
+    if (json_object_get(summary, "stability"))
+        fprintf(out, ", stability %.1f%%",
+                json_number_value(json_object_get(summary, "stability")));
+    fputs(".\n", out);
+    if (json_is_false(json_object_get(summary, "instrumented")))
+        fputs("The code gives no coverage of its own; 'wakesim build' adds that.\n", out);
+}
+
 void ws_print_totals(FILE *out, const json_t *summary) {
     uint64_t cut_short = ws_number_field(summary, "cut_short");
     uint64_t ignored = ws_number_field(summary, "ignored");
@@ -184,6 +202,7 @@ void ws_print_totals(FILE *out, const json_t *summary) {
                 ws_count_word(ignored).text, ws_plural(ignored));
     if (json_object_get(summary, "exhaustive"))
         print_coverage(notes, json_object_get(summary, "exhaustive"));
+    if (json_object_get(summary, "engine")) print_guidance(notes, summary);
     if (*ws_text_field(summary, "seed"))
         fprintf(notes, "Seeds from %s, generator %s. ", ws_text_field(summary, "seed"),
                 ws_count_word(ws_number_field(summary, "generator")).text);

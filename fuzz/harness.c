@@ -1,0 +1,223 @@
+#include "harness.h"
+
+#include "campaign/fuzz_board.h"
+#include "cli/target_flags.h"
+#include "core/words.h"
+#include "report/finding.h"
+#include "report/text.h"
+#include "world/crash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    REPEAT_ONE_IN = 128,     /* To notice nondeterminism. */
+    EVENTS_FOR_INPUT = 4096, /* No further schedule is tried after so many. */
+    SAME_RUNS_ENOUGH = 2
+};
+
+static struct {
+    const char *program, *board, *out;
+    uint64_t job;
+    uint32_t ignored_kinds;
+} settings = {.out = "wakesim-out"};
+
+/* Without a campaign, these are our own. */
+static ws_fuzz_board *board;
+static ws_fuzz_slot *slot;
+static ws_fuzz_case decoded;
+
+static ws_status ignore_kind(const char *name, void *kinds) {
+    ws_kind kind = WS_KINDS;
+    WS_TRY(ws_kind_parse(name, &kind));
+    *(uint32_t *)kinds |= WS_KIND_BIT(kind);
+    return WS_OK;
+}
+
+static const ws_flag flags[] = {
+    {"executor", "NAME", "A built-in or a plug-in. Default: this program's path with .so.",
+     ws_read_text, (void *)&ws_cli_target.name, 0},
+    {"program", "FILE", "A threaded program instead.", ws_read_text, (void *)&settings.program, 0},
+    {"argument", "TEXT", "For that program's main. May be repeated.", ws_read_texts,
+     &ws_cli_target.arguments, 0},
+    {"ignore", "KIND", "Go on past this kind of finding. May be repeated.", ignore_kind,
+     &settings.ignored_kinds, 0},
+    {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
+     (void *)&settings.out, 0},
+    {"board", "FILE", "For 'wakesim fuzz': the memory that it shares with us.", ws_read_text,
+     (void *)&settings.board, 0},
+    {"job", "N", "For 'wakesim fuzz': our place there.", ws_read_number, &settings.job, 0},
+    {0}};
+
+static const ws_command command = {
+    .name = "ENGINE",
+    .operands = "--executor=NAME [--FLAG=VALUE...] [THE ENGINE'S ARGUMENTS]",
+    .summary = "The harness that 'wakesim fuzz' runs. By itself, it aborts at the first finding.",
+    .details = "Join each flag to its value with '='.",
+    .flags = {flags, ws_generator_flags, ws_target_flags}};
+
+static ws_status join_campaign(void) {
+    struct stat facts;
+    int file = open(settings.board, O_RDWR | O_CLOEXEC);
+    if (file < 0 || fstat(file, &facts) != 0)
+        return ws_error(WS_ERR_SYSTEM, "%s: %s", settings.board, strerror(errno));
+    size_t size = (size_t)facts.st_size;
+    board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    if (board == MAP_FAILED || size < sizeof *board ||
+        settings.job >= (size - sizeof *board) / sizeof *slot)
+        return ws_error(WS_ERR_INPUT, "%s is not a campaign's board", settings.board);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return WS_OK;
+}
+
+static void stand_alone(void) {
+    board = ws_map(sizeof *board + sizeof *slot, false);
+    board->generator = ws_cli_workload.generator;
+    board->kinds = WS_KINDS_ALL & ~settings.ignored_kinds;
+    board->feedback = WS_FEEDBACK_BOTH;
+    board->slots[0].quota = UINT64_MAX;
+    settings.job = 0;
+}
+
+static ws_status load(int argc, char **argv) {
+    static WS_LIST(char *) ours;
+    static ws_invocation invocation;
+    for (int i = 0; i < argc; i++)
+        if (i == 0 || !strncmp(argv[i], "--", 2)) WS_PUSH(&ours, argv[i]);
+    bool wants_help = false;
+    WS_TRY(ws_command_parse(&command, (int)ours.count, ours.items, &invocation, &wants_help));
+    if (wants_help) {
+        ws_command_print_help(stdout, &command);
+        exit(WS_EXIT_CLEAN);
+    }
+    if (settings.board)
+        WS_TRY(join_campaign());
+    else
+        stand_alone();
+    slot = &board->slots[settings.job];
+
+    ws_cli_target.is_program = settings.program != NULL;
+    if (settings.program) ws_cli_target.name = settings.program;
+    if (!ws_cli_target.name) {
+        ws_cli_target.name = ws_format("%s.so", argv[0]);
+        if (access(ws_cli_target.name, F_OK) != 0)
+            return ws_error(WS_ERR_INPUT, "name an executor with --executor=NAME; see --help");
+    }
+    ws_cli_target.ignore_races = !(board->kinds & WS_KIND_BIT(WS_DATA_RACE));
+    return ws_target_load(&ws_cli_target);
+}
+
+void ws_harness_load(int argc, char **argv) {
+    /* libFuzzer sets no handler where it finds one, so the world's must come after the engine's. */
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    struct sigaction before[WS_COUNT(signals)];
+    for (size_t i = 0; i < WS_COUNT(signals); i++) sigaction(signals[i], NULL, &before[i]);
+    ws_status status = load(argc, argv);
+    if (status != WS_OK) _exit((int)ws_complain(status));
+    for (size_t i = 0; i < WS_COUNT(signals); i++) sigaction(signals[i], &before[i], NULL);
+}
+
+static void await_campaign(void) {
+    kill(board->campaign, SIGCHLD);
+    while (slot->holds_failure && !board->stop) usleep(500);
+}
+
+void ws_harness_begin(void) {
+    ws_crash_catch();
+    memcpy(ws_chances, slot->totals.chances, sizeof ws_chances);
+    if (!settings.board) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (slot->running && !board->stop) ws_fuzz_blame_death(board, slot);
+    await_campaign();
+}
+
+static void report_and_abort(const ws_choice_source *choices, const ws_diagnosis *diagnosis) {
+    ws_bug_list list = {.out = settings.out};
+    for (uint32_t kinds = diagnosis->outcome.kinds & board->kinds; kinds; kinds &= kinds - 1)
+        ws_bugs_admit(&list, &(ws_failure){&decoded.run.scenario, *choices,
+                                           diagnosis->causes[__builtin_ctz(kinds)], NULL});
+    for (size_t i = 0; i < list.bugs.count; i++) {
+        list.bugs.items[i].has_seed = false;
+        ws_print_finding(stderr, ws_bug_json(&list.bugs.items[i]));
+    }
+    if (list.save_error) fprintf(stderr, "wakesim: %s\n", list.save_error);
+    if (list.bugs.count) abort();
+    ws_bugs_free(&list);
+}
+
+/* Runs it again, which gives the causes and shows whether it repeats. */
+static void look_closer(const ws_choice_source *choices, ws_diagnosis *diagnosis) {
+    uint64_t chances[WS_KINDS];
+    memcpy(chances, ws_chances, sizeof chances);
+    ws_outcome first = diagnosis->outcome;
+    ws_diagnose(&decoded.run.scenario, choices, NULL, NULL, diagnosis);
+    if (!ws_outcomes_agree(first, diagnosis->outcome))
+        ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
+    memcpy(ws_chances, chances, sizeof chances);
+    ws_chances[WS_NONDETERMINISM]++;
+}
+
+static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
+    const ws_choice_source choices = ws_fuzz_choices(&decoded, attempt);
+    ws_diagnosis diagnosis;
+    slot->run.attempt = attempt;
+    atomic_store_explicit(&slot->running, true, memory_order_relaxed);
+    ws_feedback_begin(counters, board->feedback);
+    ws_outcome outcome = diagnosis.outcome = ws_run(&decoded.run.scenario, &choices);
+    ws_feedback_end();
+    if (outcome.kinds ? outcome.kinds & board->kinds : slot->totals.runs % REPEAT_ONE_IN == 0)
+        look_closer(&choices, &diagnosis);
+    atomic_store_explicit(&slot->running, false, memory_order_relaxed);
+    ws_totals_count(&slot->totals, &diagnosis.outcome, board->kinds);
+    if (!diagnosis.outcome.kinds || ws_fuzz_count_known(board, &diagnosis)) return outcome;
+    if (settings.board) {
+        slot->failure = diagnosis;
+        slot->holds_failure = true;
+        await_campaign();
+    } else {
+        report_and_abort(&choices, &diagnosis);
+    }
+    return outcome;
+}
+
+static bool may_run(void) {
+    return !board->stop && slot->totals.runs < slot->quota;
+}
+
+void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
+                    uint8_t counters[WS_COUNTERS]) {
+    size = WS_MIN(size, WS_INPUT_BYTES_MAX);
+    counters[0] = 1; /* An engine gives up on a target that shows nothing at all. */
+    if (!may_run()) {
+        await_campaign();
+        usleep(10000);
+        return;
+    }
+    if (ws_fuzz_is_fatal(board, bytes, size)) return;
+    if (size) memcpy(slot->run.bytes, bytes, size);
+    slot->run.size = (uint32_t)size;
+    slot->inputs++;
+    ws_fuzz_decode(&decoded, bytes, size, &board->generator);
+    ws_hangs_are_expected(board->hangs);
+
+    uint64_t events = 0;
+    uint64_t first_hash = 0;
+    uint32_t same_runs = 0;
+    for (uint32_t attempt = 0; attempt < schedules && may_run(); attempt++) {
+        ws_outcome outcome = run_once(attempt, counters);
+        if (attempt == 0) first_hash = outcome.hash;
+        same_runs += outcome.hash == first_hash;
+        events += ws_events_count();
+        if ((outcome.kinds & WS_KIND_BIT(WS_HANG)) || events > EVENTS_FOR_INPUT) break;
+        if (same_runs > attempt && attempt >= SAME_RUNS_ENOUGH && !ws_target_has_threads()) break;
+    }
+    memcpy(slot->totals.chances, ws_chances, sizeof ws_chances);
+    slot->saw_code = ws_feedback_saw_code();
+}

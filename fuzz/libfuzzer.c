@@ -1,0 +1,48 @@
+/* The harness and the mutator under libFuzzer, which finds these by name. */
+#include "campaign/target.h"
+#include "harness.h"
+#include "mutate.h"
+#include "os/hooks.h"
+
+enum { SCHEDULES_WITH_THREADS = 4 };
+
+#define ENTRY(type, name, parameters) WS_HOOK_WITH(used, "LLVMFuzzer" #name, type, name, parameters)
+
+__attribute__((section("__libfuzzer_extra_counters"), used,
+               aligned(64))) static uint8_t counters[WS_COUNTERS];
+
+/* libFuzzer refuses code with these hooks, as it does with feedback.c's. Ours are linked first. */
+WS_HOOK_WITH(used, "__sanitizer_cov_trace_pc_guard_init", void, guards, (void)) {}
+WS_HOOK_WITH(used, "__sanitizer_cov_trace_pc_guard", void, guard, (void)) {
+    ws_feedback_note_block(__builtin_return_address(0));
+}
+
+ENTRY(int, Initialize, (int *argc, char ***argv)) {
+    ws_harness_load(*argc, *argv);
+    return 0;
+}
+
+ENTRY(int, TestOneInput, (const uint8_t *bytes, size_t size)) {
+    static bool begun;
+    if (!begun) ws_harness_begin();
+    begun = true;
+    ws_harness_run(bytes, size, ws_target_has_threads() ? SCHEDULES_WITH_THREADS : 1, counters);
+    return 0;
+}
+
+/* libFuzzer's seeds have 31 bits, and come round too soon to start a stream from. */
+static ws_random *stream(unsigned seed) {
+    static ws_random random;
+    random.state += seed;
+    return &random;
+}
+
+ENTRY(size_t, CustomMutator, (uint8_t * bytes, size_t size, size_t room, unsigned seed)) {
+    return ws_mutate(bytes, size, NULL, 0, bytes, room, stream(seed));
+}
+
+ENTRY(size_t, CustomCrossOver,
+      (const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size, uint8_t *out,
+       size_t room, unsigned seed)) {
+    return ws_mutate(bytes, size, other, other_size, out, room, stream(seed));
+}
