@@ -86,7 +86,7 @@ static void add_afl(ws_texts *command, const ws_engine_job *job) {
                                            "AFL_SKIP_CPUFREQ",
                                            "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES",
                                            "AFL_NO_UI",
-                                           "AFL_NO_COLOR",
+
                                            "AFL_AUTORESUME",
                                            "AFL_IGNORE_UNKNOWN_ENVS"};
     for (size_t i = 0; i < WS_COUNT(switches); i++) setenv(switches[i], "1", true);

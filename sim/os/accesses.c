@@ -116,10 +116,7 @@ IGNORED(ignore_thread_begin)
 IGNORED(ignore_thread_end)
 IGNORED(atomic_signal_fence)
 
-const ws_import ws_accesses_imports[] = {
-    WS_MODEL_AS(__tsan_memcpy, hook_memmove),
-    WS_MODEL_AS(__tsan_memmove, hook_memmove),
-    WS_MODEL_AS(__tsan_memset, hook_memset),
-    /* libFuzzer's own refuses to run. The watchdog ends the loops that this would count. */
-    WS_MODEL_AS(__sanitizer_cov_trace_pc, ws_os_succeed),
-    {0}};
+const ws_import ws_accesses_imports[] = {WS_MODEL_AS(__tsan_memcpy, hook_memmove),
+                                         WS_MODEL_AS(__tsan_memmove, hook_memmove),
+                                         WS_MODEL_AS(__tsan_memset, hook_memset),
+                                         {0}};
