@@ -44,3 +44,11 @@ file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DI
 foreach(template IN LISTS templates)
     configure_file(${template} ${WAKESIM_RESOURCES}/${template} COPYONLY)
 endforeach()
+
+# A new Rust adapter gets its own copy of the crate, so that it builds wherever it is taken.
+file(GLOB crate CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rust
+     rust/Cargo.toml rust/src/*.rs)
+foreach(file IN LISTS crate)
+    configure_file(rust/${file} ${WAKESIM_RESOURCES}/templates/rust/wakesim/${file} COPYONLY)
+endforeach()
+configure_file(rust/rustc-wrapper ${WAKESIM_RESOURCES}/rustc-wrapper COPYONLY)

@@ -45,10 +45,18 @@ need_packages() {
         say "could not install them; run this as root: apt-get install ${missing[*]}"
 }
 
-# Rust is only for adapters and peers. Debian's is too old for them, so it is never installed here.
 have_rust() {
     command -v cargo >/dev/null || PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
     command -v cargo >/dev/null
+}
+
+# Rust is only for adapters and peers. All of them share one folder, so a dependency is built once.
+need_rust() {
+    # Debian 12's plain packages are too old, and it has a recent Rust under these names.
+    have_rust || need_packages cargo-web rustc-web rustfmt-web rust-web-clippy
+    have_rust || need_packages cargo rustc rustfmt rust-clippy
+    have_rust || die "this needs Rust, with cargo"
+    export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/build/rust}
 }
 
 # is_configured FOLDER: for this checkout, and not for where it stood before a move or copy.

@@ -1,4 +1,5 @@
-/* wakesim build: compiles C and C++ into a shared object that the simulator can load. */
+/* wakesim build: compiles C, C++ or Rust into a shared object that the simulator can load. */
+#include "cli/cargo.h"
 #include "cli/commands.h"
 #include "cli/tool.h"
 #include "core/file.h"
@@ -41,8 +42,12 @@ static ws_status check_files(const ws_arguments *inputs, const char *out) {
         const char *path = inputs->items[i];
         struct stat input;
         if (stat(path, &input) != 0) return ws_error(WS_ERR_INPUT, "%s: %s", path, strerror(errno));
-        if (kind_of(path) == INPUT_UNKNOWN)
-            return ws_error(WS_ERR_INPUT, "%s: not a .c, .cpp, .cc, .cxx, .o, .a or .so file",
+        if (ws_is_crate(path) && inputs->count > 1)
+            return ws_error(WS_ERR_INPUT, "%s: a crate is built alone, with no other input", path);
+        if (!ws_is_crate(path) && kind_of(path) == INPUT_UNKNOWN)
+            return ws_error(WS_ERR_INPUT,
+                            "%s: not a .c, .cpp, .cc, .cxx, .o, .a or .so file, nor a folder with "
+                            "a Cargo.toml",
                             path);
         if (input.st_dev == old.st_dev && input.st_ino == old.st_ino)
             return ws_error(WS_ERR_INPUT, "--out: %s is also an input", out);
@@ -103,7 +108,8 @@ static ws_status link_objects(input_kind language, ws_arguments *objects, const 
     return status == WS_OK ? WS_OK : ws_error(status, "cannot link: %s", ws_error_message());
 }
 
-static ws_status build_in(const char *workshop, const ws_invocation *invocation, const char *out) {
+static ws_status build_sources(const char *workshop, const ws_invocation *invocation,
+                               const char *draft) {
     ws_arguments objects = {0};
     input_kind language = INPUT_C;
     ws_status status = WS_OK;
@@ -117,13 +123,21 @@ static ws_status build_in(const char *workshop, const ws_invocation *invocation,
             status = compile(input, objects.items[i], &invocation->passed_on);
     }
     size_t object_count = objects.count;
-    char *draft = ws_format("%s/draft.so", workshop);
     if (status == WS_OK) status = link_objects(language, &objects, draft, &invocation->passed_on);
+    for (size_t i = 0; i < object_count; i++) free((char *)objects.items[i]);
+    free(objects.items);
+    return status;
+}
+
+static ws_status build_in(const char *workshop, const ws_invocation *invocation, const char *out) {
+    const char *first = invocation->operands.items[0];
+    char *draft = ws_format("%s/draft.so", workshop);
+    ws_status status = ws_is_crate(first) ? ws_cargo_build(first, settings.plain,
+                                                           &invocation->passed_on, workshop, draft)
+                                          : build_sources(workshop, invocation, draft);
     if (status == WS_OK && rename(draft, out) != 0)
         status = ws_error(WS_ERR_SYSTEM, "cannot write %s: %s", out, strerror(errno));
     free(draft);
-    for (size_t i = 0; i < object_count; i++) free((char *)objects.items[i]);
-    free(objects.items);
     return status;
 }
 
@@ -169,9 +183,13 @@ static void report(const char *out) {
 }
 
 static char *default_out(const char *first_source) {
-    const char *slash = strrchr(first_source, '/');
-    const char *name = slash ? slash + 1 : first_source;
-    return ws_format("%.*s.so", (int)strcspn(name, "."), name);
+    /* A crate is named after its folder, which may be given as "." or by its Cargo.toml. */
+    char *path = ws_is_crate(first_source) ? realpath(first_source, NULL) : NULL;
+    if (!path) path = ws_copy_text(first_source);
+    const char *name = basename(strcmp(basename(path), "Cargo.toml") ? path : dirname(path));
+    char *out = ws_format("%.*s.so", (int)strcspn(name, "."), name);
+    free(path);
+    return out;
 }
 
 static ws_exit run(const ws_invocation *invocation) {
@@ -193,13 +211,16 @@ static const ws_flag flags[] = {
 
 const ws_command ws_command_build = {
     .name = "build",
-    .operands = "SOURCE... [--out PLUGIN.so] [-- FLAGS]",
+    .operands = "SOURCE... | CRATE_DIR [--out PLUGIN.so] [-- FLAGS]",
     .summary = "Build an instrumented plug-in, or a program for explore.",
     .details =
         "Compiles C and C++ files with $CC and $CXX, and links them with any .o, .a and .so\n"
         "files. Atomics become points where threads switch, memory accesses are checked, and\n"
         "the fuzzers get coverage. FLAGS go to both the compiler and the linker.\n\n"
-        "  wakesim build adapter.c src/queue.c --out mine.so -- -Isrc -luv",
+        "A folder with a Cargo.toml is built by cargo, which gets the FLAGS. Its atomics and\n"
+        "coverage are instrumented, but not its plain memory accesses.\n\n"
+        "  wakesim build adapter.c src/queue.c --out mine.so -- -Isrc -luv\n"
+        "  wakesim build my-crate --out mine.so -- --features timers",
     .operands_min = 1,
     .operands_max = SIZE_MAX,
     .passes_on = true,

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *const languages[] = {"c", "c++"};
+static const char *const languages[] = {"c", "c++", "rust"};
 /* What `wakesim build` is given, inside the new folder. */
-static const char *const sources[WS_COUNT(languages)] = {"executor.c", "executor.cpp"};
+static const char *const sources[WS_COUNT(languages)] = {"executor.c", "executor.cpp", ""};
 
 static struct {
     size_t language;
@@ -102,7 +102,7 @@ static ws_status read_language(const char *text, void *target) {
 }
 
 static const ws_flag flags[] = {
-    {"lang", "LANGUAGE", "c (the default) or c++.", read_language, &settings.language, 0},
+    {"lang", "LANGUAGE", "c (the default), c++ or rust.", read_language, &settings.language, 0},
     {"json", NULL, "Print one JSON object.", ws_read_switch, &settings.json, 0},
     {0}};
 
