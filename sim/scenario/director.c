@@ -160,6 +160,7 @@ static void tear_down(void) {
     ws_await_quiet();
     ws_emit_host(WS_EVENT_RETURN, WS_HOOK_DESTROY, 0);
     ws_wakers_give_up(fate == WAKERS_WOKEN_AFTER);
+    ws_await_quiet(); /* Threads that outlive the executor may act on those. */
     ws_emit_host(WS_EVENT_END, 0, 0);
 }
 

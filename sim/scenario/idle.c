@@ -143,9 +143,10 @@ static void stop_root(void) {
 
 /* Returns false if the executor will come back by itself. */
 static bool feed_once(void) {
+    /* On other threads, the next block_on may have begun by the time that a root is stopped. */
     if (root_is_in_the_way()) {
         stop_root();
-        return false;
+        return true;
     }
     uint64_t host_ns = ws_timer_next_deadline(false);
     uint64_t own_ns = ws_timer_next_deadline(true);
@@ -156,8 +157,9 @@ static bool feed_once(void) {
     } else if (host_ns < own_ns) {
         move_clock(host_ns, false);
         ws_timers_fire_due();
+    } else if (own_ns == WS_NEVER && !destructor_is_coming()) {
+        stop_root();
     } else {
-        if (own_ns == WS_NEVER && !destructor_is_coming()) stop_root();
         return false;
     }
     ws_scene_spend();
