@@ -2,7 +2,8 @@
  * slip needs a particular interleaving. */
 // clang-format off
 #define VARIANTS(X)                                                                                \
-    X(wakes_all) X(timed_park) X(four_workers)                                                     \
+    X(wakes_all) X(timed_park) X(four_workers) X(short_park) X(yields_before_park)                 \
+    X(block_on) X(own_timers)                                                                      \
     X(unlocks_before_wait) X(settles_in_two_steps) X(queues_while_running) X(cancels_in_two_steps) \
     X(waits_once) X(closes_without_lock) X(locks_in_both_orders) X(splits_decrement)               \
     X(counts_outside_lock)
@@ -11,6 +12,7 @@
 #include "../waker.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -21,10 +23,18 @@ typedef enum { IDLE, QUEUED, RUNNING, NOTICED, ENDED } cell_state;
 typedef struct cell {
     ws_task *task;
     cell_state state;
-    bool cancelled;
+    bool cancelled, dropped;
     atomic_uint references;
     TAILQ_ENTRY(cell) link;
 } cell;
+
+typedef struct timer {
+    uint64_t deadline_ns;
+    ws_waker waker;
+    LIST_ENTRY(timer) link;
+} timer;
+
+enum { SECOND = 1000000000 };
 
 /* Static, so that it outlives every waker. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -32,6 +42,8 @@ static pthread_mutex_t statistics_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 static TAILQ_HEAD(, cell) queue = TAILQ_HEAD_INITIALIZER(queue);
 static TAILQ_HEAD(, cell) idle = TAILQ_HEAD_INITIALIZER(idle);
+static pthread_cond_t task_ended = PTHREAD_COND_INITIALIZER;
+static LIST_HEAD(, timer) timers;
 static atomic_bool closed;
 static pthread_t workers[4];
 static unsigned worker_count, ended_count;
@@ -74,6 +86,12 @@ static void end_and_unlock(cell *it) {
     pthread_mutex_unlock(&mutex);
     if (WITH(counts_outside_lock)) ws_note("%u tasks have ended", ++ended_count);
     ws_task_drop(it->task);
+    if (WITH(block_on)) {
+        pthread_mutex_lock(&mutex);
+        it->dropped = true;
+        pthread_cond_signal(&task_ended);
+        pthread_mutex_unlock(&mutex);
+    }
     unreference(it);
 }
 
@@ -85,13 +103,56 @@ static void wake_by_ref(void *data) {
     pthread_mutex_unlock(&mutex);
 }
 
+static uint64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static void wake_after(void *self, uint64_t delay_ns, ws_waker waker) {
+    (void)self;
+    timer *added = malloc(sizeof *added);
+    *added = (timer){.deadline_ns = now_ns() + delay_ns, .waker = waker};
+    pthread_mutex_lock(&mutex);
+    timer *before = NULL;
+    for (timer *next = LIST_FIRST(&timers); next && next->deadline_ns < added->deadline_ns;
+         next = LIST_NEXT(next, link))
+        before = next;
+    if (before)
+        LIST_INSERT_AFTER(before, added, link);
+    else
+        LIST_INSERT_HEAD(&timers, added, link);
+    /* The workers that are parked may have to get up sooner now. */
+    if (!before) pthread_cond_broadcast(&work_arrived);
+    pthread_mutex_unlock(&mutex);
+}
+
+/* The mutex is held before and after. Returns false if no timer is due by then. */
+static bool fire_timer(uint64_t by_ns) {
+    timer *first = LIST_FIRST(&timers);
+    if (!first || first->deadline_ns > by_ns) return false;
+    LIST_REMOVE(first, link);
+    pthread_mutex_unlock(&mutex);
+    (closed ? first->waker.vtable->drop : first->waker.vtable->wake)(first->waker.data);
+    free(first);
+    pthread_mutex_lock(&mutex);
+    return true;
+}
+
 static void park(void) {
     relock_if(WITH(unlocks_before_wait));
+    for (int i = 0; WITH(yields_before_park) && i < 3; i++) {
+        pthread_mutex_unlock(&mutex);
+        sched_yield();
+        pthread_mutex_lock(&mutex);
+        if (!TAILQ_EMPTY(&queue)) return;
+    }
     if (closed && !WITH(closes_without_lock)) return;
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_sec++;
-    if (WITH(timed_park))
+    uint64_t until_ns = LIST_EMPTY(&timers) ? 0 : LIST_FIRST(&timers)->deadline_ns;
+    if (WITH(timed_park)) until_ns = now_ns() + SECOND;
+    if (WITH(short_park)) until_ns = now_ns() + SECOND / 100;
+    struct timespec until = {(time_t)(until_ns / SECOND), (long)(until_ns % SECOND)};
+    if (until_ns)
         pthread_cond_timedwait(&work_arrived, &mutex, &until);
     else
         pthread_cond_wait(&work_arrived, &mutex);
@@ -117,6 +178,7 @@ static void poll_cell(cell *it) {
 static void *work(void *unused) {
     pthread_mutex_lock(&mutex);
     while (!closed) {
+        if (!LIST_EMPTY(&timers) && fire_timer(now_ns())) continue;
         if (TAILQ_EMPTY(&queue)) {
             park();
             if (!WITH(waits_once) || closed) continue;
@@ -149,6 +211,14 @@ static void *spawn(void *self, ws_task *task) {
     return it;
 }
 
+static void block_on(void *self, ws_task *root) {
+    cell *it = spawn(self, root);
+    pthread_mutex_lock(&mutex);
+    while (!it->dropped) pthread_cond_wait(&task_ended, &mutex);
+    pthread_mutex_unlock(&mutex);
+    unreference(it);
+}
+
 static void cancel(void *self, void *handle) {
     (void)self;
     cell *it = handle;
@@ -172,19 +242,22 @@ static void stop(void *self) {
     for (pthread_mutex_lock(&mutex); !TAILQ_EMPTY(&queue) || !TAILQ_EMPTY(&idle);
          pthread_mutex_lock(&mutex))
         end_and_unlock(TAILQ_EMPTY(&queue) ? TAILQ_FIRST(&idle) : TAILQ_FIRST(&queue));
+    while (fire_timer(UINT64_MAX)) continue;
     pthread_mutex_unlock(&mutex);
 }
 
 const ws_executor *wakesim_executor(void) {
-    static const ws_executor table = {.struct_size = sizeof table,
-                                      .name = "pool",
-                                      .flags = WS_REMOTE_WAKE | WS_REMOTE_SPAWN | WS_REMOTE_CANCEL,
-                                      .create = create,
-                                      .spawn = spawn,
-                                      .cancel = cancel,
-                                      .release = release_handle,
-                                      .shutdown = stop,
-                                      .destroy = stop};
+    static ws_executor table = {.struct_size = sizeof table,
+                                .name = "pool",
+                                .flags = WS_REMOTE_WAKE | WS_REMOTE_SPAWN | WS_REMOTE_CANCEL,
+                                .create = create,
+                                .spawn = spawn,
+                                .cancel = cancel,
+                                .release = release_handle,
+                                .shutdown = stop,
+                                .destroy = stop};
     choose_variants();
+    if (WITH(block_on)) table.block_on = block_on;
+    if (WITH(own_timers)) table.wake_after = wake_after;
     return &table;
 }
