@@ -15,7 +15,7 @@ const char *const ws_trait_names[WS_TRAITS] = {
     [WS_TRAIT_STALE_WAKE] = "stale-wake",
     [WS_TRAIT_LATE_WAKE] = "late-wake",
     [WS_TRAIT_CANCEL] = "cancel",
-    [WS_TRAIT_CANCEL_WHILE_OWED] = "cancel-while-owed",
+    [WS_TRAIT_CANCEL_WHILE_WOKEN] = "cancel-while-woken",
     [WS_TRAIT_CANCEL_IN_POLL] = "cancel-in-own-poll",
     [WS_TRAIT_LATE_CANCEL] = "late-cancel",
     [WS_TRAIT_DETACH] = "detach",
@@ -27,6 +27,7 @@ const char *const ws_trait_names[WS_TRAITS] = {
     [WS_TRAIT_CROWD] = "many-tasks",
     [WS_TRAIT_LONG_RUN] = "many-polls",
     [WS_TRAIT_SLOW_POLL] = "slow-poll",
+    [WS_TRAIT_LATE_SPAWN] = "late-spawn",
 };
 
 static struct {
@@ -42,6 +43,7 @@ static struct {
 typedef struct {
     uint32_t order;
     ws_situation situation;
+    bool paid;
 } debt;
 
 static WS_LIST(debt) debts; /* Each task's latest. */
@@ -49,14 +51,14 @@ static WS_LIST(debt) paid;
 
 static uint32_t traits_of_wake(uint8_t detail) {
     return (detail & WS_WAKE_CONSUMES ? TRAIT(WAKE_BY_VALUE) : 0) |
-           (detail & WS_WAKE_REDUNDANT ? TRAIT(REDUNDANT_WAKE) : 0) |
+           (detail & (WS_WAKE_OWES | WS_WAKE_LATE) ? 0 : TRAIT(REDUNDANT_WAKE)) |
            (detail & WS_WAKE_LATE ? TRAIT(LATE_WAKE) : 0) |
            ((detail & (WS_WAKE_STALE | WS_WAKE_LATE)) == WS_WAKE_STALE ? TRAIT(STALE_WAKE) : 0);
 }
 
-static uint32_t traits_of_cancel(uint8_t state) {
+static uint32_t traits_of_cancel(uint8_t state, bool woken) {
     uint8_t over = WS_TASK_READY | WS_TASK_CANCELLED | WS_TASK_DROPPED;
-    return TRAIT(CANCEL) | (state & WS_TASK_OWED ? TRAIT(CANCEL_WHILE_OWED) : 0) |
+    return TRAIT(CANCEL) | (woken && !(state & over) ? TRAIT(CANCEL_WHILE_WOKEN) : 0) |
            (state & WS_TASK_POLLING ? TRAIT(CANCEL_IN_POLL) : 0) |
            (state & over ? TRAIT(LATE_CANCEL) : 0);
 }
@@ -64,7 +66,7 @@ static uint32_t traits_of_cancel(uint8_t state) {
 static uint32_t traits_of(const ws_event *event) {
     switch (event->kind) {
     case WS_EVENT_WAKE: return traits_of_wake(event->detail);
-    case WS_EVENT_CANCEL: return traits_of_cancel(event->detail);
+    case WS_EVENT_CANCEL: return traits_of_cancel(event->detail, !debts.items[event->task].paid);
     case WS_EVENT_RELEASE: {
         /* A burst gives up its handles as it goes, which is no more unusual than the burst. */
         const ws_scenario *scenario = ws_stage.scenario;
@@ -77,7 +79,7 @@ static uint32_t traits_of(const ws_event *event) {
     case WS_EVENT_TIMER_SET: return event->detail ? TRAIT(OWN_TIMER) : 0;
     case WS_EVENT_SPAWN:
         return (event->detail == WS_SPAWN_ROOT ? TRAIT(BLOCK_ON) : 0) |
-               (ws_scene.live >= CROWD ? TRAIT(CROWD) : 0);
+               (event->detail & WS_SPAWN_LATE ? TRAIT(LATE_SPAWN) : 0) | (ws_scene.live >= CROWD ? TRAIT(CROWD) : 0);
     case WS_EVENT_CALL: return event->detail == WS_HOOK_SHUTDOWN ? TRAIT(SHUTDOWN) : 0;
     case WS_EVENT_TEARDOWN: return event->detail ? TRAIT(BUSY_TEARDOWN) : 0;
     case WS_EVENT_POLL: return ws_scene.polls >= LONG_RUN ? TRAIT(LONG_RUN) : 0;
@@ -86,19 +88,25 @@ static uint32_t traits_of(const ws_event *event) {
     }
 }
 
+/* A stale wake owes nothing, but the poll that it brings can still overtake. */
+static bool may_lead_to_poll(const ws_event *wake) {
+    return (wake->detail & WS_WAKE_OWES) || !(ws_scene_task(wake->task)->state & WS_TASK_OWED);
+}
+
 static void follow_debts(const ws_event *event) {
     bool nested = watch.in_call || ws_by_task(event->by);
     if (event->kind == WS_EVENT_CALL || event->kind == WS_EVENT_RETURN) {
         watch.in_call = event->kind == WS_EVENT_CALL && event->detail != WS_HOOK_CREATE;
     } else if (event->kind == WS_EVENT_SPAWN) {
         WS_PUSH(&debts, (debt){watch.debts_made++, nested ? WS_SITUATION_SPAWNED_IN_A_CALL
-                                                          : WS_SITUATION_SPAWNED_BETWEEN_CALLS});
-    } else if (event->kind == WS_EVENT_WAKE && (event->detail & WS_WAKE_OWES)) {
+                                                          : WS_SITUATION_SPAWNED_BETWEEN_CALLS, false});
+    } else if (event->kind == WS_EVENT_WAKE && may_lead_to_poll(event)) {
         ws_situation situation =
             nested ? WS_SITUATION_WOKEN_IN_A_CALL : WS_SITUATION_WOKEN_BETWEEN_CALLS;
         if (event->detail & WS_WAKE_IN_POLL) situation = WS_SITUATION_WOKEN_IN_OWN_POLL;
-        debts.items[event->task] = (debt){watch.debts_made++, situation};
-    } else if (event->kind == WS_EVENT_POLL && (event->detail & WS_TASK_OWED)) {
+        debts.items[event->task] = (debt){watch.debts_made++, situation, false};
+    } else if (event->kind == WS_EVENT_POLL) {
+        debts.items[event->task].paid = true;
         if (paid.count < PAYMENTS_KEPT) WS_PUSH(&paid, debts.items[event->task]);
     }
 }
@@ -122,7 +130,7 @@ static ws_situation survivor_situation(uint8_t state) {
 static ws_cause cause_now(ws_kind kind) {
     const ws_finding *finding = &ws_verdict.findings[kind];
     ws_cause cause = {.kind = kind, .traits = watch.traits};
-    if (ws_finding_blames_task(kind, finding) || kind == WS_BUSY_SPIN)
+    if (ws_finding_blames_task(kind, finding) || (WS_KIND_BIT(kind) & WS_KINDS_OF_ONE_CAUSE))
         return (ws_cause){.kind = kind};
     if (kind == WS_LOST_WAKEUP) cause.situation = debts.items[finding->task].situation;
     if (kind == WS_MISSING_DROP)
@@ -131,11 +139,13 @@ static ws_cause cause_now(ws_kind kind) {
         cause.traits &= ~TRAIT(LONG_RUN);
         cause.situation = commonest_overtaker(finding->task);
     }
-    /* Where a hang is interrupted is chance. */
-    if ((WS_KIND_BIT(kind) & WS_KINDS_OF_FAULT) && kind != WS_HANG) {
+    /* Where a hang is interrupted is chance, and so is which of an executor's calls comes to wait
+     * for a lock that was kept. */
+    bool has_site = kind != WS_HANG && (kind != WS_DEADLOCK || !ws_scene.tasks);
+    if ((WS_KIND_BIT(kind) & WS_KINDS_OF_FAULT) && has_site) {
         cause.site = ws_hash_text(ws_world_fault()->site, 0);
         /* A leak's site is only where the memory came from. */
-        if (kind != WS_LEAK && kind != WS_DEADLOCK && *ws_world_fault()->site) cause.traits = 0;
+        if (kind != WS_LEAK && *ws_world_fault()->site) cause.traits = 0;
     }
     return cause;
 }
@@ -179,6 +189,10 @@ void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *ch
         ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
         return;
     }
+}
+
+void ws_cause_generalise(ws_cause *cause) {
+    if (cause->traits & TRAIT(LATE_SPAWN)) cause->traits &= ~(TRAIT(SHUTDOWN) | TRAIT(DESTRUCTOR));
 }
 
 static bool share_a_site(const ws_cause *a, const ws_cause *b) {

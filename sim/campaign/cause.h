@@ -11,7 +11,7 @@ typedef enum {
     WS_TRAIT_STALE_WAKE,
     WS_TRAIT_LATE_WAKE,
     WS_TRAIT_CANCEL,
-    WS_TRAIT_CANCEL_WHILE_OWED,
+    WS_TRAIT_CANCEL_WHILE_WOKEN,
     WS_TRAIT_CANCEL_IN_POLL,
     WS_TRAIT_LATE_CANCEL,
     WS_TRAIT_DETACH,
@@ -23,6 +23,7 @@ typedef enum {
     WS_TRAIT_CROWD,
     WS_TRAIT_LONG_RUN,
     WS_TRAIT_SLOW_POLL,
+    WS_TRAIT_LATE_SPAWN,
     WS_TRAITS
 } ws_trait;
 
@@ -49,6 +50,9 @@ typedef struct {
     uint64_t site; /* A hash of where the code went wrong, or 0. */
 } ws_cause;
 
+/* Their cause is their kind and nothing more. */
+#define WS_KINDS_OF_ONE_CAUSE (WS_KINDS_BLAMING_TASKS | WS_KIND_BIT(WS_BUSY_SPIN))
+
 typedef struct {
     ws_outcome outcome;
     ws_cause causes[WS_KINDS]; /* For the kinds found. */
@@ -65,6 +69,9 @@ void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *ch
 
 /* Makes this the only finding. `site` may be NULL. */
 void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site);
+
+/* For a shrunk cause: takes out the traits that are only one of several ways to another. */
+void ws_cause_generalise(ws_cause *cause);
 
 /* Whether a bug with the shrunk cause `bug` could account for the failure. */
 bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure);

@@ -183,6 +183,7 @@ static void shrink_in_child(void *context, FILE *out) {
     prefer_wakes_by_reference(s);
     shrink_across_situations(s);
     drop_wake_style(s);
+    ws_cause_generalise(&s->cause);
 
     ws_trace trace = {0};
     ws_scenario_renumber(&s->best.scenario);

@@ -2,6 +2,7 @@
 #include "campaign/shrinker.h"
 
 #include "scenario/edit.h"
+#include "scenario/scene.h"
 
 /* Passes that try pairs of things wait until the scenario is this small. */
 enum { SMALL = 60 };
@@ -118,6 +119,8 @@ static void use_plainer_ops(ws_shrinker *s) {
     for (uint32_t index = 0; goes_on(s, index); index++) {
         for (size_t i = 0; i < WS_COUNT(plainer_ops); i++) {
             if (best_at(s, index)->op != plainer_ops[i].from) continue;
+            /* That only spares the executor's own timers. */
+            if (plainer_ops[i].to == WS_OP_BLOCKING && !ws_stage.executor.wake_after) continue;
             ws_statement *statement = &begin_edit(s)[index];
             uint8_t amount_kind = ws_op_forms[plainer_ops[i].to].amount_kind;
             if (amount_kind != ws_op_forms[statement->op].amount_kind)

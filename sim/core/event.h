@@ -139,10 +139,12 @@ static inline uint64_t ws_events_count(void) {
 
 static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
                               uint32_t statement, uint64_t value) {
-    uint64_t *word = ws_events.next;
+    ws_event_stream *stream = &ws_events;
+    __asm__("" : "+r"(stream));
+    uint64_t *word = stream->next;
     *word = (kind | (uint64_t)detail << 8 | (uint64_t)task << 32) ^ value << 16;
-    ws_events.next = word + 1;
-    if (WS_UNLIKELY(word >= ws_events.limit))
+    stream->next = word + 1;
+    if (WS_UNLIKELY(word >= stream->limit))
         ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
     ws_observe(kind, detail, task, by, value);
 }

@@ -14,7 +14,7 @@ enum { STUCK_PARKS = 2000, BUDGET_CHECK_POLLS = 65536 };
 
 typedef struct {
     bool driving, awaiting_quiet, in_feed, has_spun;
-    uint64_t wasted_polls, last_wasted_poll;
+    uint64_t wasted_polls, last_wasted_poll, debts_in_spin;
     uint64_t progress, debts, quiet_since_ns, quiet_parks;
     uint64_t busy_since_ns;
     uint64_t foreign_calls_seen;
@@ -33,12 +33,16 @@ void ws_set_driving(bool driving) {
     idle.busy_since_ns = ws_now_ns;
 }
 
+/* Changes when a poll or a drop becomes owed. */
+static uint64_t debts(void) {
+    return (uint64_t)ws_scene.active << 32 | ws_scene.drops_due;
+}
+
 static void note_activity(void) {
     uint64_t progress = ws_scene.polls + ws_scene.dropped + ws_scene.tasks + ws_scene.phase;
-    uint64_t debts = (uint64_t)ws_scene.active << 32 | ws_scene.drops_due;
-    if (progress == idle.progress && debts == idle.debts) return;
+    if (progress == idle.progress && debts() == idle.debts) return;
     idle.progress = progress;
-    idle.debts = debts;
+    idle.debts = debts();
     idle.quiet_since_ns = ws_now_ns;
     idle.quiet_parks = 0;
     ws_scene.clock_lag_ns = ws_now_ns - idle.busy_since_ns;
@@ -176,7 +180,10 @@ WS_NOINLINE void ws_feed(const ws_task *task) {
 }
 
 void ws_count_wasted_poll(const ws_task *task) {
-    idle.wasted_polls = idle.last_wasted_poll + 1 == ws_scene.polls ? idle.wasted_polls + 1 : 1;
+    /* A sweep pays a debt without knowing of it, so a new debt gets the whole bound. */
+    bool in_a_row = idle.last_wasted_poll + 1 == ws_scene.polls && idle.debts_in_spin == debts();
+    idle.wasted_polls = in_a_row ? idle.wasted_polls + 1 : 1;
+    idle.debts_in_spin = debts();
     idle.last_wasted_poll = ws_scene.polls;
     /* Once it is known to spin, and there is nothing to judge, two sweeps are wait enough. */
     bool settled = idle.has_spun && ws_scene.active == 1 && !ws_scene.drops_due;

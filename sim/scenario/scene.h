@@ -32,13 +32,15 @@ struct ws_task {
     ws_cursor cursor;
     uint32_t polls;
     uint32_t progress; /* Within the current statement. */
-    uint8_t state;     /* WS_TASK_* bits. */
+    /* WS_TASK_* bits. Nothing that a poll tests shares its word: a wide load just after a narrow
+     * store would stall. */
+    uint8_t state;
     uint8_t spawn_bits;
-    bool stoppable;     /* The host keeps `control`, to wake it and have it return ready. */
     bool spawning;      /* Its handle has not come back yet. */
     bool owns_handle;   /* The scenario has not detached it. */
     bool cancel_wanted; /* It was cancelled while spawning. */
-    uint16_t locks;
+    _Alignas(8) uint32_t locks;
+    bool stoppable;     /* The host keeps `control`, to wake it and have it return ready. */
     ws_held *waits; /* Its wakers that signals hold. */
     ws_held *kept, *control;
     ws_cell *guards;
