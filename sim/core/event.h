@@ -137,16 +137,32 @@ static inline uint64_t ws_events_count(void) {
     return ws_events.batches * WS_EVENT_BATCH + (uint64_t)(ws_events.next - ws_events.words);
 }
 
-static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
-                              uint32_t statement, uint64_t value) {
+static WS_INLINE uint64_t *ws_events_append(ws_event_kind kind, uint8_t detail, uint32_t task,
+                                            uint64_t value) {
+    /* Through a register, some CPUs hand a store to the next load at no cost. */
     ws_event_stream *stream = &ws_events;
     __asm__("" : "+r"(stream));
     uint64_t *word = stream->next;
     *word = (kind | (uint64_t)detail << 8 | (uint64_t)task << 32) ^ value << 16;
     stream->next = word + 1;
-    if (WS_UNLIKELY(word >= stream->limit))
+    return word;
+}
+
+static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
+                              uint32_t statement, uint64_t value) {
+    if (WS_UNLIKELY(ws_events_append(kind, detail, task, value) >= ws_events.limit))
         ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
     ws_observe(kind, detail, task, by, value);
+}
+
+/* Whether the next events, this many, can go through ws_emit_unheard. */
+static WS_INLINE bool ws_events_go_unheard(size_t count) {
+    return ws_events.next + count <= ws_events.limit;
+}
+
+static WS_INLINE void ws_emit_unheard(ws_event_kind kind, uint8_t detail, uint32_t task) {
+    ws_events_append(kind, detail, task, 0);
+    ws_observe(kind, detail, task, task, 0);
 }
 
 /* An event that concerns no task. */

@@ -135,6 +135,14 @@ static WS_INLINE void ws_emit_at(const ws_cursor *cursor, ws_event_kind kind, ui
     ws_emit(kind, detail, task, cursor->by, ws_cursor_index(cursor), value);
 }
 
+/* The same for a task's own doing. `unheard` is a constant: see ws_events_go_unheard. */
+static WS_INLINE void ws_emit_own(const ws_task *task, ws_event_kind kind, uint8_t detail, bool unheard) {
+    if (unheard)
+        ws_emit_unheard(kind, detail, task->cursor.by);
+    else
+        ws_emit_at(&task->cursor, kind, detail, task->cursor.by, 0);
+}
+
 void ws_scene_reset(const ws_scenario *scenario);
 
 /* How many polls may pass an owed task under eventual fairness. */

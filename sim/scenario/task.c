@@ -10,8 +10,8 @@
 enum { PENDING = 0, READY = 1 << 8, GO_ON = 1 << 9 };
 
 static WS_INLINE void check_is_task(const ws_task *task, const char *function) {
-    uintptr_t offset = (uintptr_t)task - (uintptr_t)ws_stage.tasks.base;
-    if (WS_UNLIKELY(offset >= (uintptr_t)(ws_stage.tasks.next - ws_stage.tasks.base)))
+    if (WS_UNLIKELY((uintptr_t)task < (uintptr_t)ws_stage.tasks.base ||
+                    (uintptr_t)task >= (uintptr_t)ws_stage.tasks.next))
         ws_fail("%s was given a pointer that is not a task", function);
 }
 
@@ -38,7 +38,7 @@ static WS_NOINLINE unsigned run_rarer_statement(ws_task *task, const ws_waker *w
     switch (statement->op) {
     case WS_OP_YIELD_UNTIL:
         if (ws_endless_is_over(cursor)) break;
-        ws_wake_self(task, waker);
+        ws_wake_self(task, waker, false);
         return PENDING;
     case WS_OP_SELECT: return finish_wait(task, ws_await_select(task, waker));
     case WS_OP_JOIN: return finish_wait(task, ws_await_join(task, waker));
@@ -75,43 +75,57 @@ static WS_NOINLINE unsigned run_rarer_statement(ws_task *task, const ws_waker *w
     return GO_ON;
 }
 
+/* Moves past yields that are over and the ends of repeats. Returns true at a yield to make. */
+static WS_INLINE bool reach_yield(ws_task *task) {
+    ws_cursor *cursor = &task->cursor;
+    for (;;) {
+        const ws_statement *statement = cursor->at;
+        if (WS_LIKELY(statement->op == WS_OP_YIELD)) {
+            if (WS_LIKELY(task->progress < statement->amount)) break;
+            task->progress = 0;
+            cursor->at++;
+        } else if (statement->op == WS_OP_END) {
+            ws_loop_again(cursor);
+        } else {
+            return false;
+        }
+    }
+    task->progress++;
+    return true;
+}
+
 static WS_INLINE unsigned run_statements(ws_task *task, const ws_waker *waker) {
     ws_cursor *cursor = &task->cursor;
     uint64_t worked_ns = 0;
-    for (;;) {
+    while (!reach_yield(task)) {
         const ws_statement *statement = cursor->at;
-        uint32_t op = statement->op;
-        if (WS_LIKELY(op == WS_OP_YIELD)) {
-            if (WS_LIKELY(task->progress < statement->amount)) {
-                task->progress++;
-                ws_wake_self(task, waker);
-                return PENDING;
-            }
-            task->progress = 0;
-            cursor->at++;
-        } else if (op == WS_OP_END) {
-            ws_loop_again(cursor);
-        } else if (ws_op_starts_actor(op)) {
+        if (ws_op_starts_actor(statement->op)) {
             /* The host's own root has no statements, and waits until it is stopped. */
             return task->spawn_bits & WS_SPAWN_HELPER ? PENDING : READY;
-        } else if (op == WS_OP_WAIT) {
+        }
+        if (statement->op == WS_OP_WAIT) {
             if (ws_signal_wait(&ws_stage.events.items[statement->name], task, waker))
                 return PENDING;
+            cursor->at++;
+        } else if (statement->op == WS_OP_FIRE) {
+            ws_fire_event(cursor, false);
             cursor->at++;
         } else {
             unsigned outcome = run_rarer_statement(task, waker, &worked_ns);
             if (outcome != GO_ON) return outcome;
         }
     }
+    ws_wake_self(task, waker, false);
+    return PENDING;
 }
 
-static WS_INLINE void begin_poll(ws_task *task, uint8_t state) {
-    ws_emit_at(&task->cursor, WS_EVENT_POLL, state, task->cursor.by, 0);
-    ws_scene.active += !(state & WS_TASK_OWED);
-    task->state = (state & (uint8_t)~WS_TASK_OWED) | WS_TASK_POLLING;
+static WS_INLINE void begin_poll(ws_task *task, uint8_t state, bool unheard) {
+    ws_emit_own(task, WS_EVENT_POLL, state, unheard);
+    if (!(state & WS_TASK_OWED)) ws_scene.active++;
     task->polls++;
     ws_scene.polls++;
     ws_now_ns += WS_POLL_NS;
+    task->state = (state & (uint8_t)~WS_TASK_OWED) | WS_TASK_POLLING;
 }
 
 static WS_INLINE void last_chance_in_poll(const ws_task *task) {
@@ -133,20 +147,20 @@ static WS_NOINLINE ws_poll end_ready(ws_task *task) {
     return WS_READY;
 }
 
-static WS_INLINE ws_poll leave_pending(ws_task *task, uint8_t state, uint8_t detail) {
+static WS_INLINE ws_poll leave_pending(ws_task *task, uint8_t state, uint8_t detail, bool unheard) {
     task->state = state & (uint8_t)~WS_TASK_POLLING;
     if (state & WS_TASK_OWED)
         detail |= WS_PENDING_OWED;
     else
         ws_scene.active--;
-    ws_emit_at(&task->cursor, WS_EVENT_PENDING, detail, task->cursor.by, 0);
+    ws_emit_own(task, WS_EVENT_PENDING, detail, unheard);
     return WS_PENDING;
 }
 
 static WS_NOINLINE ws_poll end_pending(ws_task *task, unsigned outcome) {
     last_chance_in_poll(task);
     return leave_pending(task, task->state,
-                         (uint8_t)(outcome | (task->locks ? WS_PENDING_LOCKED : 0)));
+                         (uint8_t)(outcome | (task->locks ? WS_PENDING_LOCKED : 0)), false);
 }
 
 /* Any poll but a plain owed one: the task has wakers to renew, or nobody asked for it. */
@@ -154,7 +168,7 @@ static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker) 
     const uint8_t state = task->state;
     const ws_cursor before = task->cursor;
     const uint32_t progress = task->progress;
-    begin_poll(task, state);
+    begin_poll(task, state, false);
     ws_held *old_waits = ws_waits_withdraw(task);
     if (task->stoppable) ws_waker_keep(&task->control, task, waker);
     unsigned outcome = task->state & WS_TASK_STOPPING ? READY : run_statements(task, waker);
@@ -166,18 +180,32 @@ static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker) 
     return end_pending(task, outcome);
 }
 
+static WS_NOINLINE ws_poll finish_plain_poll(ws_task *task, const ws_waker *waker) {
+    unsigned outcome = run_statements(task, waker);
+    return outcome == READY ? end_ready(task) : end_pending(task, outcome);
+}
+
+static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker) {
+    begin_poll(task, WS_TASK_OWED, false);
+    return finish_plain_poll(task, waker);
+}
+
+/* Most polls are a yield that nobody listens to. That case is spelled out with all its conditions
+ * tested first, so that the compiler can reduce the shared steps to straight-line code. */
 ws_poll ws_task_poll(ws_task *task, const ws_waker *waker) {
     check_is_task(task, "ws_task_poll");
     if (WS_UNLIKELY(task->state != WS_TASK_OWED || task->stoppable || task->waits))
         return poll_with_care(task, waker);
-    begin_poll(task, WS_TASK_OWED);
-    unsigned outcome = run_statements(task, waker);
-    if (outcome == READY) return end_ready(task);
+    if (WS_UNLIKELY(!ws_events_go_unheard(2) || ws_threads.started != 1 || task->locks))
+        return poll_plainly(task, waker);
+    begin_poll(task, WS_TASK_OWED, true);
+    if (!reach_yield(task)) return finish_plain_poll(task, waker);
+    ws_wake_self(task, waker, true);
     const uint8_t yielded = WS_TASK_POLLING | WS_TASK_OWED;
-    if (WS_LIKELY(outcome == PENDING && task->state == yielded && !task->locks &&
-                  ws_now_ns < ws_scene.attention_ns))
-        return leave_pending(task, yielded, 0);
-    return end_pending(task, outcome);
+    if (WS_UNLIKELY(task->state != yielded || ws_now_ns >= ws_scene.attention_ns ||
+                    !ws_events_go_unheard(1)))
+        return end_pending(task, PENDING);
+    return leave_pending(task, yielded, 0, true);
 }
 
 static WS_NOINLINE void run_destructors(ws_task *task) {

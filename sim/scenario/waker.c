@@ -55,9 +55,8 @@ void ws_waker_keep(ws_held **slot, ws_task *task, const ws_waker *waker) {
     if (old) let_go(old);
 }
 
-/* Books a wake that is about to be sent. Returns whether it makes a poll owed. */
-static WS_INLINE bool begin_wake(ws_task *task, uint8_t detail, const ws_cursor *by) {
-    uint8_t state = task->state;
+/* Books a wake that is about to be sent, and returns the detail of its event. */
+static WS_INLINE uint8_t book_wake(ws_task *task, uint8_t state, uint8_t detail) {
     if (state & WS_TASK_POLLING) detail |= WS_WAKE_IN_POLL;
     if (state & VOID_STATES)
         detail |= WS_WAKE_LATE;
@@ -65,24 +64,17 @@ static WS_INLINE bool begin_wake(ws_task *task, uint8_t detail, const ws_cursor 
         detail |= state & WS_TASK_OWED ? WS_WAKE_REDUNDANT : WS_WAKE_OWES;
     if (detail & WS_WAKE_OWES) {
         task->state = state | WS_TASK_OWED;
-        ws_scene.active += !(state & WS_TASK_POLLING);
+        if (!(state & WS_TASK_POLLING)) ws_scene.active++;
     } else {
         ws_scene.redundant_wakes++;
     }
-    ws_emit_at(by, WS_EVENT_WAKE, detail, task->cursor.by, 0);
-    return detail & WS_WAKE_OWES;
+    return detail;
 }
 
-static WS_NOINLINE void book_unusual_self_wake(ws_task *task) {
-    begin_wake(task, 0, &task->cursor);
-}
-
-WS_INLINE void ws_wake_self(ws_task *task, const ws_waker *waker) {
-    /* With the state known, the compiler reduces the booking to a few stores. */
-    if (WS_LIKELY(task->state == WS_TASK_POLLING))
-        begin_wake(task, 0, &task->cursor);
-    else
-        book_unusual_self_wake(task);
+WS_INLINE void ws_wake_self(ws_task *task, const ws_waker *waker, bool unheard) {
+    /* An unheard one comes before anything else in its poll could have changed the state. */
+    uint8_t state = unheard ? WS_TASK_POLLING : task->state;
+    ws_emit_own(task, WS_EVENT_WAKE, book_wake(task, state, 0), unheard);
     waker->vtable->wake_by_ref(waker->data);
 }
 
@@ -100,7 +92,9 @@ static WS_INLINE void send_wake(ws_held *held, bool by_value, const ws_cursor *b
     uint32_t polls = task->polls;
     by_value &= held->users == 1;
     uint8_t detail = (by_value ? WS_WAKE_CONSUMES : 0) | (held->poll != polls ? WS_WAKE_STALE : 0);
-    bool owes = begin_wake(task, detail, by);
+    detail = book_wake(task, task->state, detail);
+    ws_emit_at(by, WS_EVENT_WAKE, detail, task->cursor.by, 0);
+    bool owes = detail & WS_WAKE_OWES;
     const uint64_t *events = ws_events.next;
     task->delivering += owes;
     if (by_value) {
