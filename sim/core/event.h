@@ -139,12 +139,9 @@ static inline uint64_t ws_events_count(void) {
 
 static WS_INLINE uint64_t *ws_events_append(ws_event_kind kind, uint8_t detail, uint32_t task,
                                             uint64_t value) {
-    /* Through a register, some CPUs hand a store to the next load at no cost. */
-    ws_event_stream *stream = &ws_events;
-    __asm__("" : "+r"(stream));
-    uint64_t *word = stream->next;
+    uint64_t *word = ws_events.next;
     *word = (kind | (uint64_t)detail << 8 | (uint64_t)task << 32) ^ value << 16;
-    stream->next = word + 1;
+    ws_events.next = word + 1;
     return word;
 }
 
