@@ -112,7 +112,16 @@ static void absorb(ws_bug_list *list, uint32_t number, ws_bug *into) {
     }
 }
 
-static uint32_t first_match(const ws_bug_list *list, const ws_cause *cause) {
+static uint32_t waivers_of(const ws_bug *bug) {
+    return bug->recording.ending.waivers[bug->cause.kind];
+}
+
+static uint32_t first_match(const ws_bug_list *list, const ws_bug *bug, const ws_cause *cause) {
+    /* To whoever reads them, findings that one flag waives are one decision to make. */
+    for (uint32_t i = 0; i < list->bugs.count; i++) {
+        const ws_bug *other = &list->bugs.items[i];
+        if (other->cause.kind == cause->kind && (waivers_of(other) & waivers_of(bug))) return i;
+    }
     for (size_t i = 0; i < list->known.count; i++) {
         const ws_known_cause *known = &list->known.items[i];
         if (known->shrunk && known->bug != WS_NONE && ws_causes_match(&known->cause, cause))
@@ -144,7 +153,7 @@ uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure) {
         return WS_NONE;
     }
     const ws_cause shrunk = bug.cause;
-    for (uint32_t match = 0; (match = first_match(list, &shrunk)) != WS_NONE;)
+    for (uint32_t match = 0; (match = first_match(list, &bug, &shrunk)) != WS_NONE;)
         absorb(list, match, &bug);
     bug.fingerprint = ws_cause_fingerprint(&bug.cause);
     if (!bug.trace) save(list, &bug);
@@ -171,7 +180,30 @@ static int compare_bugs(const void *left, const void *right) {
     return (a->fingerprint > b->fingerprint) - (a->fingerprint < b->fingerprint);
 }
 
+static bool was_woken_again(const ws_bug *bug) {
+    const ws_recording *recording = &bug->recording;
+    const ws_finding *finding = &recording->ending.verdict.findings[WS_STARVATION];
+    for (size_t i = finding->events; i > 0; i--) {
+        const ws_event *event = &recording->entries.items[i - 1].event;
+        if (event->kind == WS_EVENT_WAKE && event->task == finding->task)
+            return !(event->detail & WS_WAKE_OWES);
+    }
+    return false;
+}
+
+/* A wake that is lost, and then made good by a later one, looks like starvation. */
+static void fold_rescued_wakes(ws_bug_list *list) {
+    for (size_t i = list->bugs.count; i-- > 0 && ws_bugs_have(list, WS_LOST_WAKEUP);) {
+        ws_bug *bug = &list->bugs.items[i];
+        if (bug->cause.kind != WS_STARVATION || !was_woken_again(bug)) continue;
+        if (bug->trace) unlink(bug->trace);
+        free_bug(bug);
+        *bug = list->bugs.items[--list->bugs.count];
+    }
+}
+
 void ws_bugs_finish(ws_bug_list *list) {
+    fold_rescued_wakes(list);
     for (size_t i = 0; i < list->bugs.count; i++) {
         ws_bug *bug = &list->bugs.items[i];
         if (!bug->trace) continue;

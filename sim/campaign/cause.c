@@ -4,7 +4,7 @@
 #include "scenario/scene.h"
 #include "world/world.h"
 
-enum { CROWD = 5, LONG_RUN = 16, PAYMENTS_KEPT = 1 << 20 };
+enum { CROWD = 8, LONG_RUN = 16, PAYMENTS_KEPT = 1 << 20 };
 
 #define TRAIT(name) (1U << WS_TRAIT_##name)
 #define SITUATION(name) (1U << WS_SITUATION_##name)
@@ -79,7 +79,8 @@ static uint32_t traits_of(const ws_event *event) {
     case WS_EVENT_TIMER_SET: return event->detail ? TRAIT(OWN_TIMER) : 0;
     case WS_EVENT_SPAWN:
         return (event->detail == WS_SPAWN_ROOT ? TRAIT(BLOCK_ON) : 0) |
-               (event->detail & WS_SPAWN_LATE ? TRAIT(LATE_SPAWN) : 0) | (ws_scene.live >= CROWD ? TRAIT(CROWD) : 0);
+               (event->detail & WS_SPAWN_LATE ? TRAIT(LATE_SPAWN) : 0) |
+               (ws_scene.live >= CROWD ? TRAIT(CROWD) : 0);
     case WS_EVENT_CALL: return event->detail == WS_HOOK_SHUTDOWN ? TRAIT(SHUTDOWN) : 0;
     case WS_EVENT_TEARDOWN: return event->detail ? TRAIT(BUSY_TEARDOWN) : 0;
     case WS_EVENT_POLL: return ws_scene.polls >= LONG_RUN ? TRAIT(LONG_RUN) : 0;
@@ -98,8 +99,10 @@ static void follow_debts(const ws_event *event) {
     if (event->kind == WS_EVENT_CALL || event->kind == WS_EVENT_RETURN) {
         watch.in_call = event->kind == WS_EVENT_CALL && event->detail != WS_HOOK_CREATE;
     } else if (event->kind == WS_EVENT_SPAWN) {
-        WS_PUSH(&debts, (debt){watch.debts_made++, nested ? WS_SITUATION_SPAWNED_IN_A_CALL
-                                                          : WS_SITUATION_SPAWNED_BETWEEN_CALLS, false});
+        WS_PUSH(&debts,
+                (debt){watch.debts_made++,
+                       nested ? WS_SITUATION_SPAWNED_IN_A_CALL : WS_SITUATION_SPAWNED_BETWEEN_CALLS,
+                       false});
     } else if (event->kind == WS_EVENT_WAKE && may_lead_to_poll(event)) {
         ws_situation situation =
             nested ? WS_SITUATION_WOKEN_IN_A_CALL : WS_SITUATION_WOKEN_BETWEEN_CALLS;
@@ -132,7 +135,12 @@ static ws_cause cause_now(ws_kind kind) {
     ws_cause cause = {.kind = kind, .traits = watch.traits};
     if (ws_finding_blames_task(kind, finding) || (WS_KIND_BIT(kind) & WS_KINDS_OF_ONE_CAUSE))
         return (ws_cause){.kind = kind};
-    if (kind == WS_LOST_WAKEUP) cause.situation = debts.items[finding->task].situation;
+    if (kind == WS_LOST_WAKEUP) {
+        cause.situation = debts.items[finding->task].situation;
+        /* A race does not care what the thread that loses it was called for. */
+        if (ws_threads.started > 1 && cause.situation != WS_SITUATION_WOKEN_IN_OWN_POLL)
+            cause.situation = WS_SITUATION_ACROSS_THREADS;
+    }
     if (kind == WS_MISSING_DROP)
         cause.situation = survivor_situation(ws_scene_task(finding->task)->state);
     if (kind == WS_STARVATION) {
@@ -210,7 +218,8 @@ bool ws_causes_match(const ws_cause *a, const ws_cause *b) {
         [WS_SITUATION_WOKEN_IN_A_CALL] = SITUATION(WOKEN_IN_OWN_POLL) |
                                          SITUATION(WOKEN_BETWEEN_CALLS) |
                                          SITUATION(SPAWNED_IN_A_CALL),
-        [WS_SITUATION_SPAWNED_IN_A_CALL] = SITUATION(SPAWNED_BETWEEN_CALLS)};
+        [WS_SITUATION_SPAWNED_IN_A_CALL] = SITUATION(SPAWNED_BETWEEN_CALLS),
+        [WS_SITUATION_ACROSS_THREADS] = SITUATION(ACROSS_THREADS) - 1};
     if (ws_cause_explains(a, b) || ws_cause_explains(b, a)) return true;
     return share_a_site(a, b) && !a->traits && !b->traits &&
            (((neighbours[a->situation] >> b->situation) & 1) ||

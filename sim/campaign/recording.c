@@ -108,19 +108,31 @@ static void look_for_nondeterminism(const request *r) {
     ws_events_listen(NULL, NULL);
 }
 
-/* By experiment, so that no oracle has to know what each flag changes. */
-static void find_waivers(const request *r) {
-    static const uint32_t flags[] = {WS_LATE_DROPS, WS_BORROWED_WAKERS, WS_NO_SPAWN_IN_DESTROY,
-                                     WS_CACHED_CLOCK, WS_LOCAL_TASKS};
+/* By experiment, so that no oracle has to know what each flag changes. Any change moves a thread
+ * schedule, though, so a flag is tried only on findings that it has a bearing on. */
+static void find_waivers(const request *r, ws_phase ended_in) {
+    static const struct {
+        uint32_t flag, kinds;
+        ws_phase from;
+    } waivers[] = {
+        {WS_LATE_DROPS, WS_KIND_BIT(WS_MISSING_DROP), WS_PHASE_OPEN},
+        {WS_CACHED_CLOCK, WS_KIND_BIT(WS_TIMER_EARLY), WS_PHASE_OPEN},
+        {WS_LOCAL_TASKS, WS_KIND_BIT(WS_WRONG_THREAD), WS_PHASE_OPEN},
+        {WS_BORROWED_WAKERS, WS_KIND_BIT(WS_CRASH) | WS_KIND_BIT(WS_USE_AFTER_FREE), WS_PHASE_GONE},
+        {WS_NO_SPAWN_IN_DESTROY, WS_KINDS_ALL, WS_PHASE_DESTROYING},
+    };
     uint32_t found = tape.ending.verdict.kinds & ~WS_KIND_BIT(WS_NONDETERMINISM);
     uint32_t declared = ws_stage.executor.flags;
-    for (size_t i = 0; found && ws_stage.executor.create && i < WS_COUNT(flags); i++) {
+    for (size_t i = 0; i < WS_COUNT(waivers); i++) {
+        uint32_t flag = waivers[i].flag;
         /* WS_LOCAL_TASKS is a promise, so it is taking it back that waives. */
-        if (((declared & flags[i]) != 0) != (flags[i] == WS_LOCAL_TASKS)) continue;
-        ws_stage.executor.flags = declared ^ flags[i];
+        if (((declared & flag) != 0) != (flag == WS_LOCAL_TASKS)) continue;
+        if (!(found & waivers[i].kinds) || ended_in < waivers[i].from) continue;
+        ws_stage.executor.flags = declared ^ flag;
         uint32_t kinds = ws_run(r->scenario, r->choices).kinds;
         for (ws_kind kind = 0; kind < WS_KINDS && !(kinds & ~found); kind++)
-            if (found & ~kinds & WS_KIND_BIT(kind)) tape.ending.waivers[kind] |= flags[i];
+            if (found & ~kinds & waivers[i].kinds & WS_KIND_BIT(kind))
+                tape.ending.waivers[kind] |= flag;
     }
 }
 
@@ -134,6 +146,7 @@ static void record_in_child(void *context, FILE *out) {
     ws_diagnose(r->scenario, r->choices, on_event, NULL, &tape.ending.diagnosis);
     ws_choices_listen(NULL, NULL);
     tape.out = NULL;
+    ws_phase ended_in = ws_scene.phase;
     tape.ending.verdict = ws_verdict;
     memcpy(tape.ending.chances, ws_chances, sizeof ws_chances);
     tape.ending.fault = *ws_world_fault();
@@ -144,7 +157,7 @@ static void record_in_child(void *context, FILE *out) {
     write_part(out, PART_ENDING, &tape.ending, sizeof tape.ending);
     fflush(out);
     look_for_nondeterminism(r);
-    find_waivers(r);
+    find_waivers(r, ended_in);
     write_part(out, PART_ENDING, &tape.ending, sizeof tape.ending);
 }
 

@@ -5,7 +5,7 @@
 #include "campaign/shrinker.h"
 #include "campaign/trace.h"
 #include "scenario/edit.h"
-#include "world/thread.h"
+#include "world/strategy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,7 @@ enum {
     /* What a run costs beside its events, in events. */
     RUN_COST = 300,
     SLOW_RUN_COST = 150000, /* One that hangs, or has a process to itself. */
+    SPARE_EVENTS = 10000,   /* Enough for an endless statement on the dull amount of fuel. */
     RESEEDS = 12,
     RESEEDS_WITH_THREADS = 300,
     FLAKY_REPEATS = 24
@@ -22,10 +23,21 @@ enum {
 
 #define BY_VALUE (1U << WS_TRAIT_WAKE_BY_VALUE)
 
-static ws_schedule made; /* The decisions of the latest run. */
+/* The latest run. */
+static ws_schedule made;
+static uint64_t preemptions;
+static bool ran_away;
 
 bool ws_shrinker_is_spent(const ws_shrinker *shrinker) {
     return shrinker->effort == 0 || shrinker->met_plainer_bug || ws_is_interrupted();
+}
+
+/* An edit can make a task spawn itself, or an endless statement last. */
+static void watch_run(void *shrinker, const ws_event *event) {
+    preemptions += event->kind == WS_EVENT_THREAD_SWITCH && event->detail;
+    if (ws_events_count() <= ((const ws_shrinker *)shrinker)->events_max) return;
+    ran_away = true;
+    ws_world_abandon();
 }
 
 static void diagnose(ws_shrinker *s, const ws_scenario *scenario, const ws_choice_source *choices,
@@ -33,6 +45,8 @@ static void diagnose(ws_shrinker *s, const ws_scenario *scenario, const ws_choic
     static ws_recording recording;
     bool flaky = s->cause.kind == WS_NONDETERMINISM;
     uint64_t cost = SLOW_RUN_COST;
+    preemptions = 0;
+    ran_away = false;
     if (s->isolated) {
         ws_record(&recording, scenario, choices, WS_KIND_BIT(s->cause.kind));
         *diagnosis = recording.ending.diagnosis;
@@ -40,9 +54,9 @@ static void diagnose(ws_shrinker *s, const ws_scenario *scenario, const ws_choic
     } else {
         made.count = 0;
         ws_choices_listen(ws_schedule_collect, &made);
-        ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
+        ws_diagnose(scenario, choices, watch_run, s, diagnosis);
         ws_choices_listen(NULL, NULL);
-        if (flaky) ws_check_repeatable(scenario, choices, FLAKY_REPEATS, diagnosis);
+        if (flaky && !ran_away) ws_check_repeatable(scenario, choices, FLAKY_REPEATS, diagnosis);
         if (!(diagnosis->outcome.kinds & WS_KIND_BIT(WS_HANG)))
             cost = (RUN_COST + ws_events_count() + 8 * made.count) * (flaky ? FLAKY_REPEATS : 1);
     }
@@ -56,7 +70,7 @@ static bool has_the_bug(ws_shrinker *s, const ws_scenario *scenario, ws_choice_s
     if (ws_shrinker_is_spent(s)) return false;
     diagnose(s, scenario, &choices, &diagnosis);
     uint32_t kinds = diagnosis.outcome.kinds;
-    if (!(kinds & WS_KIND_BIT(s->cause.kind))) return false;
+    if (ran_away || !(kinds & WS_KIND_BIT(s->cause.kind))) return false;
     if (kinds & WS_KINDS_BLAMING_TASKS & ~s->task_kinds) return false;
     *cause = diagnosis.causes[s->cause.kind];
     if (cause->site != s->cause.site || (cause->traits & ~s->first_cause.traits)) return false;
@@ -69,11 +83,16 @@ static bool accept(ws_shrinker *s, const ws_cause *cause) {
     ws_schedule_sort(&made);
     ws_schedule_copy(&s->best.schedule, &made);
     s->cause = *cause;
+    s->preemptions = preemptions;
+    if (!s->isolated) s->events_max = WS_MIN(s->events_max, 2 * ws_events_count() + SPARE_EVENTS);
     s->gains++;
     return true;
 }
 
 static ws_choice_source fresh_choices(ws_shrinker *s) {
+    /* Strategies that seldom preempt give schedules that are nearly shrunk already. */
+    static const char *const strategies[] = {"pct", "rare", "pct", "portfolio"};
+    WS_ASSERT(ws_strategy_select(strategies[s->next_seed % WS_COUNT(strategies)]) == WS_OK);
     return (ws_choice_source){WS_CHOICES_ALL, s->next_seed++, NULL};
 }
 
@@ -101,8 +120,10 @@ static uint64_t weight_of(const ws_schedule *schedule) {
 
 static bool offer_choices(ws_shrinker *s, ws_choice_source choices) {
     ws_cause cause;
-    return has_the_bug(s, &s->best.scenario, choices, &cause) &&
-           weight_of(&made) < weight_of(&s->best.schedule) && accept(s, &cause);
+    if (!has_the_bug(s, &s->best.scenario, choices, &cause)) return false;
+    bool lighter = preemptions != s->preemptions ? preemptions < s->preemptions
+                                                 : weight_of(&made) < weight_of(&s->best.schedule);
+    return lighter && accept(s, &cause);
 }
 
 bool ws_offer_schedule(ws_shrinker *s) {
@@ -171,11 +192,13 @@ static void shrink_in_child(void *context, FILE *out) {
     diagnose(s, &s->best.scenario, &choices, &first);
     if (!(first.outcome.kinds & WS_KIND_BIT(s->cause.kind))) return;
     s->cause = s->first_cause = first.causes[s->cause.kind];
+    accept(s, &s->first_cause);
     s->task_kinds = first.outcome.kinds & WS_KINDS_BLAMING_TASKS;
     bool threads = !s->isolated && ws_threads.started > 1;
 
     prefer_wakes_by_reference(s);
     s->first_cause.traits = s->cause.traits;
+    ws_shrink_schedule(s);
     shrink_until_stuck(s, 0);
     shrink_until_stuck(s, threads ? RESEEDS_WITH_THREADS / 10 : RESEEDS);
     if (threads) shrink_until_stuck(s, RESEEDS_WITH_THREADS);
@@ -193,7 +216,8 @@ static void shrink_in_child(void *context, FILE *out) {
 }
 
 bool ws_shrink(ws_case *run, ws_cause *cause) {
-    ws_shrinker shrinker = {.best = *run, .cause = *cause, .effort = EFFORT};
+    ws_shrinker shrinker = {
+        .best = *run, .cause = *cause, .effort = EFFORT, .events_max = UINT64_MAX};
     char *bytes = NULL;
     size_t size = 0;
     if (ws_isolate_output(shrink_in_child, &shrinker, &bytes, &size) != 0) {

@@ -10,10 +10,12 @@ typedef struct {
     uint32_t task_kinds;  /* The findings that blame a task, and that the first case had too. */
     bool any_situation;
     bool met_plainer_bug;
-    bool isolated;      /* Each run gets a process, since one has killed ours. */
-    uint32_t reseeds;   /* Fresh schedules to try on a changed scenario. */
-    uint64_t next_seed; /* For those. */
-    uint64_t effort;    /* What is left, in events. It makes the result repeatable. */
+    bool isolated;        /* Each run gets a process, since one has killed ours. */
+    uint32_t reseeds;     /* Fresh schedules to try on a changed scenario. */
+    uint64_t next_seed;   /* For those. */
+    uint64_t effort;      /* What is left, in events. It makes the result repeatable. */
+    uint64_t events_max;  /* A longer run is given up. */
+    uint64_t preemptions; /* In the best case. */
     uint64_t gains;
 } ws_shrinker;
 
@@ -25,7 +27,7 @@ bool ws_shrinker_is_spent(const ws_shrinker *shrinker);
 bool ws_offer_scenario(ws_shrinker *shrinker);
 bool ws_offer_schedule(ws_shrinker *shrinker);
 
-/* Tries fresh schedules, and keeps any that has the bug with fewer decisions. */
+/* Tries fresh schedules, and keeps any that has the bug with fewer preemptions or decisions. */
 void ws_offer_reseeds(ws_shrinker *shrinker);
 
 void ws_shrink_statements(ws_shrinker *shrinker);

@@ -89,10 +89,12 @@ void ws_work_through(void *context) {
         uint32_t kinds = diagnosis.outcome.kinds & campaign->kinds;
         bool sampled = (worker->search ? slot->next : seed) % REPEAT_ONE_IN == 0 ||
                        (slot->next < FIRST_RUNS_REPEATED && diagnosis.outcome.polls < 10000);
-        if ((kinds & ~(uint32_t)WS_KINDS_OF_ONE_CAUSE) ? !hangs : sampled && !diagnosis.outcome.kinds)
+        if ((kinds & ~(uint32_t)WS_KINDS_OF_ONE_CAUSE) ? !hangs
+                                                       : sampled && !diagnosis.outcome.kinds)
             look_closer(scenario, &choices, &diagnosis);
         for (uint32_t plain = kinds & WS_KINDS_OF_ONE_CAUSE; plain; plain &= plain - 1)
-            diagnosis.causes[__builtin_ctz(plain)] = (ws_cause){.kind = (uint32_t)__builtin_ctz(plain)};
+            diagnosis.causes[__builtin_ctz(plain)] =
+                (ws_cause){.kind = (uint32_t)__builtin_ctz(plain)};
         if (diagnosis.outcome.kinds && !count_findings(worker, &diagnosis)) {
             slot->failure = diagnosis;
             slot->holds_failure = true;

@@ -105,6 +105,7 @@ static void shut_down(void) {
     if (ws_scene.phase != WS_PHASE_OPEN) return;
     enter_phase(WS_PHASE_STOPPING);
     call_hook(WS_HOOK_SHUTDOWN, ws_stage.executor.shutdown);
+    ws_scene_publish(&ws_scene.shutdown_ended);
     ws_scene.phase = WS_PHASE_STOPPED;
     ws_emit_host(WS_EVENT_RETURN, WS_HOOK_SHUTDOWN, 0);
 }

@@ -263,6 +263,7 @@ bool ws_resolve_stall(void) {
         idle.quiet_since_ns = ws_now_ns;
         return true;
     }
+    if (ws_thread_cycle_exists()) return false; /* Waiting for a lock is no park. */
     uint64_t patience_ns = idle.quiet_since_ns + ws_stage.executor.longest_park_ns;
     if (ws_scene.lock_waiters && deadline_ns > patience_ns) {
         ws_emit_host(WS_EVENT_IDLE, WS_IDLE_LOCKED, 0);

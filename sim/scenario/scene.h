@@ -40,7 +40,7 @@ struct ws_task {
     bool owns_handle;   /* The scenario has not detached it. */
     bool cancel_wanted; /* It was cancelled while spawning. */
     _Alignas(8) uint32_t locks;
-    bool stoppable;     /* The host keeps `control`, to wake it and have it return ready. */
+    bool stoppable; /* The host keeps `control`, to wake it and have it return ready. */
     ws_held *waits; /* Its wakers that signals hold. */
     ws_held *kept, *control;
     ws_cell *guards;
@@ -95,6 +95,8 @@ typedef struct {
     uint64_t steps;         /* Repeats and the like, which share a budget with polls. */
     uint64_t turn_start_ns; /* The oldest time that an executor with a cached clock may hold. */
     uint64_t clock_lag_ns;  /* How far behind that time may have been when it parked. */
+    /* A program can only keep such calls from overlapping shutdown by ordering them. */
+    ws_handover remote_calls_ended, shutdown_ended;
     void *self;
     ws_task *root;
 } ws_scene_state;
@@ -136,7 +138,8 @@ static WS_INLINE void ws_emit_at(const ws_cursor *cursor, ws_event_kind kind, ui
 }
 
 /* The same for a task's own doing. `unheard` is a constant: see ws_events_go_unheard. */
-static WS_INLINE void ws_emit_own(const ws_task *task, ws_event_kind kind, uint8_t detail, bool unheard) {
+static WS_INLINE void ws_emit_own(const ws_task *task, ws_event_kind kind, uint8_t detail,
+                                  bool unheard) {
     if (unheard)
         ws_emit_unheard(kind, detail, task->cursor.by);
     else

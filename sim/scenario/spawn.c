@@ -21,18 +21,22 @@ static WS_INLINE bool is_barred(const ws_cursor *by, uint32_t remote_flag) {
 
 WS_INLINE void ws_call_begin(void) {
     ws_scene.calls++;
+    if (WS_UNLIKELY(ws_scene.phase == WS_PHASE_STOPPED) && ws_on_remote_thread())
+        ws_scene_receive(&ws_scene.shutdown_ended);
 }
 
 WS_INLINE void ws_call_end(void) {
     ws_scene.calls--;
     if (WS_LIKELY(ws_threads.current == 0)) return;
     ws_scene_call_ended();
+    if (ws_on_remote_thread()) ws_scene_publish(&ws_scene.remote_calls_ended);
     if (ws_scene.calls == 0 && ws_scene.phase != WS_PHASE_OPEN) ws_thread_wake_all(&ws_scene.calls);
 }
 
 void ws_calls_await(void) {
     while (ws_scene.calls)
         ws_thread_wait(&ws_scene.calls, WS_NEVER, "a call into the executor to return");
+    ws_scene_receive(&ws_scene.remote_calls_ended);
 }
 
 static WS_INLINE void let_handle_go(ws_task *task, const ws_cursor *by) {
