@@ -82,7 +82,8 @@ static bool is_for_linker(const char *flag) {
 static ws_status compile(const char *source, const char *object, const ws_arguments *user_flags) {
     /* Findings are told apart by the functions on the stack, so calls must leave frames there. */
 #define COMMON_FLAGS                                                                               \
-    "-c -g -O1 -fPIC -fno-omit-frame-pointer -fno-optimize-sibling-calls -U_FORTIFY_SOURCE "
+    "-c -g -O1 -fPIC -fno-plt -fno-omit-frame-pointer -fno-optimize-sibling-calls "                \
+    "-U_FORTIFY_SOURCE "
     const char *flags = settings.plain ? COMMON_FLAGS : COMMON_FLAGS WS_INSTRUMENT_FLAGS;
     char *headers = ws_resource_path("include");
     const char *files[] = {"-isystem", headers, source, "-o", object};

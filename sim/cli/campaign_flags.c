@@ -70,7 +70,7 @@ static ws_status read_bound(const char *text, void *target) {
 }
 
 const ws_flag ws_schedule_flags[] = {
-    {"strategy", "NAME", "How to pick threads: uniform, rare, pct, pos or surw. Default: by seed.",
+    {"strategy", "NAME", "How to pick threads: uniform, rare, pct, pos, surw or lockstep.",
      read_strategy, (void *)&strategy, 0},
     {"exhaustive", "N", "Try every schedule with up to N preemptions, for up to a minute.",
      read_bound, &settings.bound, 0},

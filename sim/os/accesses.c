@@ -20,60 +20,47 @@ static WS_INLINE void count_write(const void *address, bool writes) {
         writes && (uintptr_t)address - WS_SPACE_STACKS >= WS_FIBERS_MAX * WS_STACK_SLOT;
 }
 
-static WS_INLINE void among_threads(const void *address, size_t size, bool writes,
-                                    uintptr_t caller) {
+static WS_INLINE void on_access(const void *address, size_t size, bool writes, uintptr_t caller) {
     count_write(address, writes);
     if (WS_UNLIKELY(ws_scheduler.steps_at_accesses))
         step_at(address, size, writes, caller);
-    else if (!writes)
+    else if (!writes && ws_threads.started > 1)
         ws_spin_count(address, 0);
     ws_heap_check(address, writes ? "written to" : "read");
     if (ws_race_tracking) ws_race_access(address, size, writes, caller);
 }
 
-WS_NOINLINE static void read_among_threads(const void *address, size_t size, uintptr_t caller) {
-    among_threads(address, size, false, caller);
+WS_NOINLINE static void on_range(const void *address, size_t size, bool writes, uintptr_t caller) {
+    if (size) on_access(address, size, writes, caller);
 }
 
-WS_NOINLINE static void write_among_threads(const void *address, size_t size, uintptr_t caller) {
-    among_threads(address, size, true, caller);
-}
-
-static WS_INLINE void on_access(const void *address, size_t size, bool writes, uintptr_t caller) {
-    if (ws_threads.started > 1) {
-        (writes ? write_among_threads : read_among_threads)(address, size, caller);
-    } else {
-        count_write(address, writes);
-        ws_heap_check(address, writes ? "written to" : "read");
-    }
-}
-
-#define ACCESS(name, size, writes)                                                                 \
+/* The common ones each get a copy of the checks, for their own size. */
+#define ACCESS(handler, name, size, writes)                                                        \
     WS_TSAN_HOOK(void, name, const void *address) {                                                \
-        on_access(address, size, writes, WS_CALLER);                                               \
+        handler(address, size, writes, WS_CALLER);                                                 \
     }
-#define ACCESSES_AS(prefix, size)                                                                  \
-    ACCESS(prefix##read##size, size, false)                                                        \
-    ACCESS(prefix##write##size, size, true)                                                        \
-    ACCESS(prefix##volatile_read##size, size, false)                                               \
-    ACCESS(prefix##volatile_write##size, size, true)                                               \
-    ACCESS(prefix##read_write##size, size, true)
-#define ACCESSES(size) ACCESSES_AS(, size) ACCESSES_AS(unaligned_, size)
+#define RARE_ACCESSES(prefix, size)                                                                \
+    ACCESS(on_range, prefix##volatile_read##size, size, false)                                     \
+    ACCESS(on_range, prefix##volatile_write##size, size, true)                                     \
+    ACCESS(on_range, prefix##read_write##size, size, true)
+#define ACCESSES(size)                                                                             \
+    ACCESS(on_access, read##size, size, false)                                                     \
+    ACCESS(on_access, write##size, size, true)                                                     \
+    ACCESS(on_range, unaligned_read##size, size, false)                                            \
+    ACCESS(on_range, unaligned_write##size, size, true)                                            \
+    RARE_ACCESSES(, size)                                                                          \
+    RARE_ACCESSES(unaligned_, size)
 
 ACCESSES(1)
 ACCESSES(2)
 ACCESSES(4)
 ACCESSES(8)
 ACCESSES(16)
-ACCESS(vptr_read, sizeof(void *), false)
+ACCESS(on_range, vptr_read, sizeof(void *), false)
 
 /* A destructor begins by storing the pointer that is there already, which harms nobody. */
 WS_TSAN_HOOK(void, vptr_update, void *const *address, const void *table) {
-    if (*address != table) on_access(address, sizeof *address, true, WS_CALLER);
-}
-
-static void on_range(const void *address, size_t size, bool writes, uintptr_t caller) {
-    if (size) on_access(address, size, writes, caller);
+    if (*address != table) on_range(address, sizeof *address, true, WS_CALLER);
 }
 
 WS_TSAN_HOOK(void, read_range, const void *address, size_t size) {

@@ -87,7 +87,7 @@ uint64_t ws_clock_next_deadline(void) {
 /* Makes the option's thread the current one, and returns its fiber. */
 static WS_INLINE ws_fiber *take_option(uint32_t option, bool preempts) {
     uint32_t at = ws_scheduler.position + option;
-    at -= at >= ws_threads.runnable ? ws_threads.runnable : 0;
+    at = WS_MIN(at, at - ws_threads.runnable);
     ws_scheduler.position = at;
     ws_thread *next = ws_scheduler.runnable[at];
     if (next != ws_self) {

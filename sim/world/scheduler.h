@@ -30,6 +30,7 @@ typedef struct {
     bool blocked, timed_out, ended;
 
     /* For the race check: see race.c. */
+    int32_t *times; /* Its clock's, by thread. */
     ws_handover clock, fenced_release, unfenced_acquire;
     struct {
         ws_range bytes;
@@ -68,7 +69,7 @@ extern ws_thread *ws_self;
 /* The thread that an option of WS_CHOICE_THREAD stands for. They go round from the current one. */
 static inline ws_thread *ws_scheduler_option(uint32_t option) {
     uint32_t at = ws_scheduler.position + option;
-    return ws_scheduler.runnable[at < ws_threads.runnable ? at : at - ws_threads.runnable];
+    return ws_scheduler.runnable[WS_MIN(at, at - ws_threads.runnable)];
 }
 
 static inline uint64_t ws_scheduler_changes(void) {

@@ -2,75 +2,79 @@
 
 #include "world/world.h"
 
-#include <stdlib.h>
+enum { CELLS_LEAST = 256, CELLS_MOST = 1 << 22, RUN_SHIFT = 47 };
+#define ONE_RUN ((uint64_t)1 << RUN_SHIFT)
 
-enum { SLOTS_LEAST = 1024, CELLS_MAX = 1 << 21 };
+/* Open addressing. Keys from earlier runs are lower than `run`, and count as empty. */
+static ws_cell *cells;
+static uint32_t mask, used;
+static uint64_t run;
 
-static WS_LIST(ws_cell) cells;
-/* Open addressing. Each slot holds a cell's index plus one. */
-static uint32_t no_slots[1];
-static uint32_t *slots = no_slots;
-static uint32_t slot_mask;
-
-static WS_INLINE uint32_t slot_for(uintptr_t address) {
-    uint32_t slot = (uint32_t)(address * 0x9e3779b97f4a7c15 >> 40) & slot_mask;
-    while (slots[slot] && cells.items[slots[slot] - 1].address != address)
-        slot = (slot + 1) & slot_mask;
-    return slot;
+static WS_INLINE uint64_t key_for(uintptr_t address) {
+    return run | (address & (ONE_RUN - WS_CELL_BYTES));
 }
 
-WS_COLD static void grow(void) {
-    if (cells.count >= CELLS_MAX)
+/* Neighbours stay together, a few at a time. */
+static WS_INLINE uint32_t home_of(uint64_t key) {
+    return ((uint32_t)(key / WS_CELL_BYTES) + ((uint32_t)(key >> 7) * 0x9e3779b9 >> 8)) & mask;
+}
+
+static ws_cell *probe(uint64_t key) {
+    uint32_t at = home_of(key);
+    for (uint32_t stride = 1; cells[at].key >= run && cells[at].key != key; stride++)
+        at = (at + stride) & mask;
+    return &cells[at];
+}
+
+WS_COLD static void resize(uint32_t count) {
+    if (count > CELLS_MOST)
         ws_world_limit("threads touched more than the %d MiB that the race check can follow",
-                       CELLS_MAX * WS_CELL_BYTES >> 20);
-    uint32_t count = WS_MAX(2 * (slot_mask + 1), SLOTS_LEAST);
-    WS_RESERVE(&cells, count / 2);
-    if (slots != no_slots) free(slots);
-    slots = ws_alloc(count, sizeof *slots);
-    slot_mask = count - 1;
-    for (uint32_t i = 0; i < cells.count; i++) {
-        cells.items[i].slot = slot_for(cells.items[i].address);
-        slots[cells.items[i].slot] = i + 1;
-    }
+                       CELLS_MOST / 2 * WS_CELL_BYTES >> 20);
+    ws_cell *old = cells;
+    size_t old_count = old ? mask + 1 : 0;
+    cells = ws_map(count * sizeof *cells, false);
+    mask = count - 1;
+    for (size_t i = 0; used && i < old_count; i++)
+        if (old[i].key >= run) *probe(old[i].key) = old[i];
+    ws_unmap(old, old_count * sizeof *old);
 }
 
-static void empty(ws_cell *cell) {
-    cell->access_count = cell->released[0] = cell->released[1] = 0;
-}
-
-WS_NOINLINE static ws_cell *add_cell(uintptr_t address) {
-    if (2 * cells.count >= slot_mask) grow();
-    ws_cell *cell = &cells.items[cells.count++];
-    cell->address = address;
-    cell->slot = slot_for(address);
-    empty(cell);
-    slots[cell->slot] = (uint32_t)cells.count;
+WS_NOINLINE static ws_cell *find_or_add(uint64_t key) {
+    if (used > mask / 2) resize(2 * (mask + 1));
+    ws_cell *cell = probe(key);
+    if (cell->key == key) return cell;
+    *cell = (ws_cell){.key = key};
+    used++;
     return cell;
 }
 
-WS_INLINE ws_cell *ws_shadow_find(uintptr_t address) {
-    uint32_t number = slots[slot_for(address)];
-    return number ? &cells.items[number - 1] : NULL;
+WS_INLINE ws_cell *ws_shadow_cell(uintptr_t address) {
+    uint64_t key = key_for(address);
+    ws_cell *cell = &cells[home_of(key)];
+    return WS_LIKELY(cell->key == key) ? cell : find_or_add(key);
 }
 
-WS_INLINE ws_cell *ws_shadow_cell(uintptr_t address) {
-    ws_cell *cell = ws_shadow_find(address);
-    return WS_LIKELY(cell) ? cell : add_cell(address);
+ws_cell *ws_shadow_find(uintptr_t address) {
+    ws_cell *cell = probe(key_for(address));
+    return cell->key >= run ? cell : NULL;
 }
 
 void ws_shadow_forget(ws_range range) {
-    if ((range.end - range.start) / WS_CELL_BYTES > cells.count) {
-        for (size_t i = 0; i < cells.count; i++)
-            if (ws_range_has(range, cells.items[i].address)) empty(&cells.items[i]);
+    if ((range.end - range.start) / WS_CELL_BYTES > mask) {
+        for (ws_cell *cell = cells; cell <= cells + mask; cell++)
+            if (ws_range_has(range, cell->key - run)) *cell = (ws_cell){.key = cell->key};
         return;
     }
     for (uintptr_t address = range.start; address < range.end; address += WS_CELL_BYTES) {
         ws_cell *cell = ws_shadow_find(address);
-        if (cell) empty(cell);
+        if (cell) *cell = (ws_cell){.key = cell->key};
     }
 }
 
 void ws_shadow_clear(void) {
-    for (size_t i = 0; i < cells.count; i++) slots[cells.items[i].slot] = 0;
-    cells.count = 0;
+    used = 0;
+    run += ONE_RUN;
+    if (WS_LIKELY(run > ONE_RUN)) return;
+    run = ONE_RUN;
+    resize(CELLS_LEAST);
 }

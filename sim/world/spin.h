@@ -19,8 +19,9 @@ static inline uint64_t ws_spin_progress(void) {
 /* Charges a step to the thread's slice, and returns whether that is used up. A step that is just
  * like a marked earlier one, with no progress between, shows a loop that gets nowhere. */
 static WS_INLINE bool ws_spin_charge(ws_thread *self, const void *object, uint64_t state) {
-    uint64_t seen = state * 0x9e3779b97f4a7c15 + ws_spin_progress() + ws_scheduler.writes;
-    uint64_t likeness = (uintptr_t)object * 0xbf58476d1ce4e5b9 + seen;
+    uint64_t progress = (uintptr_t)ws_events.next / sizeof(uint64_t) - ws_scheduler.own_events +
+                        ws_scheduler.writes;
+    uint64_t likeness = (uintptr_t)object + state * 0x9e3779b97f4a7c15 + (progress << 47);
     self->since_mark++;
     if (WS_UNLIKELY(likeness == self->mark)) {
         self->slice -= (int32_t)self->since_mark * WS_REPEAT_COST;

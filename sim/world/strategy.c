@@ -4,8 +4,8 @@
 #include "world/image.h"
 #include "world/world.h"
 
-static const ws_thread_strategy *const portfolio[] = {&ws_uniform, &ws_rare, &ws_pct, &ws_pos,
-                                                      &ws_surw};
+static const ws_thread_strategy *const portfolio[] = {&ws_uniform, &ws_rare, &ws_pct,
+                                                      &ws_pos,     &ws_surw, &ws_lockstep};
 static const ws_thread_strategy *selected;
 const ws_thread_strategy *ws_current_strategy = &ws_uniform;
 

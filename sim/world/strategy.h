@@ -15,7 +15,7 @@ typedef struct {
     void (*demote)(const ws_thread *thread); /* It yields, or has used up its slice. */
 } ws_thread_strategy;
 
-extern const ws_thread_strategy ws_uniform, ws_rare, ws_pct, ws_pos, ws_surw;
+extern const ws_thread_strategy ws_uniform, ws_rare, ws_pct, ws_pos, ws_surw, ws_lockstep;
 extern const ws_thread_strategy *ws_current_strategy;
 
 /* Uses one strategy for every seed. "portfolio" lets the seed choose again. */

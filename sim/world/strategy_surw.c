@@ -8,7 +8,7 @@
  * is as likely to go first as any of a hundred identical writers. */
 #include "world/strategy.h"
 
-enum { OBJECTS_MAX = 256, SLOTS = 2 * OBJECTS_MAX, PATIENCE_STEPS = 4096 };
+enum { OBJECTS_MAX = 256, SLOTS = 2 * OBJECTS_MAX, PATIENCE_STEPS = 4096, HEAD_START_STEPS = 32 };
 
 /* Whether each object is selected is drawn when it is first seen, so addresses do not matter. */
 static struct {
@@ -19,6 +19,8 @@ static struct {
 
 static uint64_t run;
 static uint32_t object_count, odds, waited;
+static uint32_t head_start, head_start_left; /* For a thread that is starting others. */
+static const ws_thread *creator;
 static bool held[WS_THREADS_MAX];
 static const ws_thread *demoted;
 
@@ -27,11 +29,14 @@ static void begin(ws_random *random) {
     object_count = waited = 0;
     demoted = NULL;
     odds = 2U << ws_random_below(random, 3);
+    head_start = ws_random_one_in(random, 4) ? 0 : HEAD_START_STEPS;
 }
 
 static void admit(ws_random *random, const ws_thread *thread) {
     (void)random;
     held[thread->number] = false;
+    creator = ws_self;
+    head_start_left = head_start;
 }
 
 /* A thread that spins may be waiting for one that is held. */
@@ -68,7 +73,9 @@ static uint32_t pick_by_place(ws_random *random, uint32_t options) {
 }
 
 static uint32_t pick(ws_random *random, uint32_t options) {
-    held[ws_self->number] = is_selected(random, ws_self->object);
+    bool exempt = ws_self == creator && head_start_left;
+    head_start_left -= exempt;
+    held[ws_self->number] = !exempt && is_selected(random, ws_self->object);
     if (!demoted && waited++ < PATIENCE_STEPS) {
         /* Among the others the order matters less, so mostly stay with the same thread. */
         uint32_t first = ws_random_one_in(random, 4) ? ws_random_below(random, options) : 0;

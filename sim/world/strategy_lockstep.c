@@ -1,0 +1,30 @@
+/* Keeps the threads abreast: each takes one step in turn, after their creator has had time to start
+ * them all. It finds what needs a whole crowd at the same point at once, such as a deadlock among a
+ * hundred philosophers. */
+#include "world/strategy.h"
+
+enum { HEAD_START_STEPS = 32 };
+
+static uint32_t head_start, slip_odds;
+
+static void begin(ws_random *random) {
+    slip_odds = 4U << 2 * ws_random_below(random, 8);
+}
+
+static void admit(ws_random *random, const ws_thread *thread) {
+    (void)random, (void)thread;
+    head_start = HEAD_START_STEPS;
+}
+
+static uint32_t pick(ws_random *random, uint32_t options) {
+    if (ws_scheduler_option(0) != ws_self) head_start = 0;
+    if (head_start) {
+        head_start--;
+        return 0;
+    }
+    if (ws_random_one_in(random, slip_odds)) return ws_random_below(random, options);
+    return ws_scheduler_option(0) == ws_self;
+}
+
+const ws_thread_strategy ws_lockstep = {
+    .name = "lockstep", .share = 1, .pick = pick, .begin = begin, .admit = admit};
