@@ -1,0 +1,33 @@
+/* `fifo`, with something that no signal handler can catch when a task is cancelled. */
+#include "../../executors/job_waker.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+static inline void schedule(job *it) {
+    push_back(it);
+}
+
+static inline bool poll_next(executor *self) {
+    return take_turn(pop_front(self));
+}
+
+static void cancel_unruly(void *self, void *handle) {
+    /* Read this late on purpose. */
+    const char *habit = ws_option("habit", "");
+    if (strcmp(habit, "exits") == 0)
+        __asm__ volatile("syscall" : : "a"(SYS_exit_group), "D"(0) : "rcx", "r11", "memory");
+    if (strcmp(habit, "chatters") == 0) {
+        ws_note("cancelling %s \x1b[2J \xff", handle ? "a job" : "nothing");
+        puts("{ noise");
+    }
+    if (strcmp(habit, "polls-garbage") == 0) ws_task_poll(self, NULL);
+    local_cancel(self, handle);
+}
+
+const ws_executor *wakesim_executor(void) {
+    static ws_executor table = {LOCAL_EXECUTOR, .name = "unruly"};
+    table.cancel = cancel_unruly;
+    return &table;
+}
