@@ -67,7 +67,9 @@ static void diagnose(ws_shrinker *s, const ws_scenario *scenario, const ws_choic
 static bool has_the_bug(ws_shrinker *s, const ws_scenario *scenario, ws_choice_source choices,
                         ws_cause *cause) {
     ws_diagnosis diagnosis;
+    *cause = s->cause;
     if (ws_shrinker_is_spent(s)) return false;
+    if (s->judge) return s->judge(s, scenario, &choices, &made);
     diagnose(s, scenario, &choices, &diagnosis);
     uint32_t kinds = diagnosis.outcome.kinds;
     if (ran_away || !(kinds & WS_KIND_BIT(s->cause.kind))) return false;
@@ -135,7 +137,7 @@ void ws_offer_reseeds(ws_shrinker *s) {
         offer_choices(s, fresh_choices(s));
 }
 
-static void shrink_until_stuck(ws_shrinker *s, uint32_t reseeds) {
+void ws_shrink_until_stuck(ws_shrinker *s, uint32_t reseeds) {
     s->reseeds = reseeds;
     uint64_t gains = 0;
     do {
@@ -154,7 +156,7 @@ static void shrink_across_situations(ws_shrinker *s) {
     ws_case_copy(&before, &s->best);
     s->first_cause.traits = cause.traits;
     s->any_situation = true;
-    shrink_until_stuck(s, s->reseeds);
+    ws_shrink_until_stuck(s, s->reseeds);
     if (s->met_plainer_bug) {
         ws_case_copy(&s->best, &before);
         s->cause = cause;
@@ -199,9 +201,9 @@ static void shrink_in_child(void *context, FILE *out) {
     prefer_wakes_by_reference(s);
     s->first_cause.traits = s->cause.traits;
     ws_shrink_schedule(s);
-    shrink_until_stuck(s, 0);
-    shrink_until_stuck(s, threads ? RESEEDS_WITH_THREADS / 10 : RESEEDS);
-    if (threads) shrink_until_stuck(s, RESEEDS_WITH_THREADS);
+    ws_shrink_until_stuck(s, 0);
+    ws_shrink_until_stuck(s, threads ? RESEEDS_WITH_THREADS / 10 : RESEEDS);
+    if (threads) ws_shrink_until_stuck(s, RESEEDS_WITH_THREADS);
     s->effort += EFFORT / 10;
     prefer_wakes_by_reference(s);
     shrink_across_situations(s);

@@ -3,7 +3,14 @@
 
 #include "campaign/cause.h"
 
-typedef struct {
+typedef struct ws_shrinker ws_shrinker;
+
+/* Whether a case still shows what is sought. It spends effort, and says what was decided. */
+typedef bool ws_shrink_judge(ws_shrinker *shrinker, const ws_scenario *scenario,
+                             const ws_choice_source *choices, ws_schedule *made);
+
+struct ws_shrinker {
+    ws_shrink_judge *judge; /* NULL to seek the bug that has `cause`. */
     ws_case best, candidate;
     ws_cause cause;       /* The best case's. */
     ws_cause first_cause; /* A candidate may have no trait that this lacks. */
@@ -17,7 +24,7 @@ typedef struct {
     uint64_t events_max;  /* A longer run is given up. */
     uint64_t preemptions; /* In the best case. */
     uint64_t gains;
-} ws_shrinker;
+};
 
 bool ws_shrinker_is_spent(const ws_shrinker *shrinker);
 
@@ -32,3 +39,4 @@ void ws_offer_reseeds(ws_shrinker *shrinker);
 
 void ws_shrink_statements(ws_shrinker *shrinker);
 void ws_shrink_schedule(ws_shrinker *shrinker);
+void ws_shrink_until_stuck(ws_shrinker *shrinker, uint32_t reseeds); /* With both of those. */

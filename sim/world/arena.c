@@ -97,11 +97,18 @@ static WS_INLINE ws_block *take_block(size_t size, size_t alignment, uint64_t wo
     return block;
 }
 
+static WS_INLINE void count_live_bytes(const ws_block *block, uint32_t change) {
+    if (block->state != WS_BLOCK_LIVE) return;
+    ws_arena.live_bytes += change;
+    ws_arena.peak_bytes = WS_MAX(ws_arena.peak_bytes, ws_arena.live_bytes);
+}
+
 WS_INLINE void *ws_arena_alloc(size_t size, size_t alignment, bool zeroed, uintptr_t caller) {
     ws_block *block = take_block(size, WS_MAX(alignment, UNIT), zeroed ? 0 : WS_UNWRITTEN_WORD);
     block->state = WS_BLOCK_LIVE;
     block->allocated_at = caller;
     ws_arena.live_count++;
+    count_live_bytes(block, block->size);
     if (WS_UNLIKELY(ws_world.explain)) ws_heap_remember_stack(block);
     return ws_block_bytes(block);
 }
@@ -154,6 +161,7 @@ WS_INLINE void ws_arena_free(void *pointer, uintptr_t caller) {
     uint32_t number = (uint32_t)(block - WS_BLOCKS);
     size_t capacity = capacity_for(block->size);
     ws_arena.live_count -= block->state == WS_BLOCK_LIVE;
+    if (block->state == WS_BLOCK_LIVE) ws_arena.live_bytes -= block->size;
     block->state = WS_BLOCK_FREED;
     block->freed_at = caller;
     fill(pointer, capacity, poison_for(number));
@@ -170,6 +178,7 @@ WS_INLINE void ws_arena_free(void *pointer, uintptr_t caller) {
 void *ws_arena_resize(void *pointer, size_t size, uintptr_t caller) {
     ws_block *block = ws_arena_block(pointer);
     if (size <= HEAP_BYTES_MOST && capacity_for(size) == capacity_for(block->size)) {
+        count_live_bytes(block, (uint32_t)size - block->size);
         block->size = (uint32_t)size;
         return pointer;
     }

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t top;         /* Bytes handed out. */
     uint32_t block_count; /* In order of address. */
     uint32_t live_count;
+    uint32_t live_bytes, peak_bytes; /* As they were asked for. */
     uint32_t oldest_freed, newest_freed;
     uint32_t quarantined_bytes; /* Zero when the quarantine is empty. */
     bool recycling;             /* Blocks have left the quarantine. */
