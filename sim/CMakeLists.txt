@@ -4,6 +4,17 @@ find_package(Threads REQUIRED)
 
 configure_file(include/wakesim.h ${WAKESIM_RESOURCES}/include/wakesim.h COPYONLY)
 configure_file(cli/wakesim.gdb ${WAKESIM_RESOURCES}/wakesim.gdb COPYONLY)
+file(GLOB workloads CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/workloads/*.wks)
+foreach(workload IN LISTS workloads)
+    get_filename_component(name ${workload} NAME)
+    configure_file(${workload} ${WAKESIM_RESOURCES}/workloads/${name} COPYONLY)
+endforeach()
+
+# The assembler embeds the pages, and link-time optimisation would not see its symbols.
+file(GLOB pages CONFIGURE_DEPENDS report/pages/*)
+set_source_files_properties(report/page.c PROPERTIES
+    OBJECT_DEPENDS "${pages}" COMPILE_OPTIONS -fno-lto
+    COMPILE_DEFINITIONS WS_PAGES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/report/pages")
 
 # Everything but the command line, for the program, the fuzz harness and the unit tests.
 file(GLOB sources CONFIGURE_DEPENDS

@@ -18,15 +18,16 @@ uint32_t ws_bugs_explain(const ws_bug_list *list, const ws_cause *cause) {
 }
 
 /* The target's name is part of it, so that campaigns can share a folder. */
-static char *trace_path(const char *folder, const ws_bug *bug) {
+char *ws_bug_path(const char *folder, const ws_bug *bug, const char *extension) {
     const char *name = ws_loaded_target()->name;
     const char *file = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     char stem[40];
     snprintf(stem, sizeof stem, "%.*s", (int)strcspn(file, "."), file);
     for (char *letter = stem; *letter; letter++)
         if (!isalnum((unsigned char)*letter) && *letter != '_') *letter = '-';
-    return ws_format("%s%s%s-%.8s-%s.wkt", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                     ws_kind_names[bug->cause.kind], ws_hex_word(bug->fingerprint).text, stem);
+    return ws_format("%s%s%s-%.8s-%s.%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                     ws_kind_names[bug->cause.kind], ws_hex_word(bug->fingerprint).text, stem,
+                     extension);
 }
 
 static void save(ws_bug_list *list, ws_bug *bug) {
@@ -36,7 +37,7 @@ static void save(ws_bug_list *list, ws_bug *bug) {
                       .fingerprint = bug->fingerprint,
                       .hash = ws_recorded_outcome(&bug->recording)->hash};
     ws_trace_begin(&trace, &bug->example);
-    bug->trace = trace_path(list->out, bug);
+    bug->trace = ws_bug_path(list->out, bug, "wkt");
     if (ws_trace_save(&trace, bug->trace) != WS_OK) {
         if (!list->save_error) list->save_error = ws_copy_text(ws_error_message());
         free(bug->trace);

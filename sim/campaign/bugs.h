@@ -45,6 +45,9 @@ uint32_t ws_bugs_explain(const ws_bug_list *list, const ws_cause *cause);
 
 bool ws_bugs_have(const ws_bug_list *list, ws_kind kind);
 
+/* A name for one of the bug's files. The caller frees it. */
+char *ws_bug_path(const char *folder, const ws_bug *bug, const char *extension);
+
 /* Shrinks the failure, merges it with the bugs that it matches, and saves its trace. The numbers of
  * other bugs may change. Returns its bug, or WS_NONE for a hang that was only a slow run. */
 uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure);

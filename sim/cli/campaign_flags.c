@@ -3,6 +3,7 @@
 #include "core/words.h"
 #include "report/baseline.h"
 #include "report/merge.h"
+#include "report/page.h"
 #include "report/summary.h"
 #include "world/strategy.h"
 
@@ -14,6 +15,7 @@ enum { JOBS_MAX = 1024, SHARDS_MAX = 1000000, BOUND_MAX = 1000000 };
 
 static ws_campaign settings = {.out = "wakesim-out"};
 static const char *strategy;
+static const char *html_folder;
 static uint32_t only_kinds, ignored_kinds;
 static bool fail_fast, progress_is_shown;
 
@@ -52,6 +54,8 @@ const ws_flag ws_campaign_flags[] = {
     {"shard", "I/N", "Take every Nth seed, from the Ith.", read_shard, &ws_cli_workload, 0},
     {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
      (void *)&settings.out, 0},
+    {"html", "DIR", "Write a timeline page for each finding there.", ws_read_text,
+     (void *)&html_folder, 0},
     {"only", "KIND", "Report only this kind of finding. May be repeated.", read_kinds, &only_kinds,
      0},
     {"ignore", "KIND", "Do not report this kind. May be repeated.", read_kinds, &ignored_kinds, 0},
@@ -134,7 +138,11 @@ ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result,
     if (progress_is_shown) fputs("\r\033[K", stderr);
     json_t *summary = ws_campaign_json(campaign, result);
     if (extra) json_object_update_new(summary, extra);
-    if (save_shard(campaign, summary) != WS_OK && !result->bugs.save_error)
+    ws_status saved = save_shard(campaign, summary);
+    if (saved == WS_OK && html_folder)
+        saved = ws_pages_save_for_bugs(html_folder, &result->bugs,
+                                       json_object_get(summary, "findings"));
+    if (saved != WS_OK && !result->bugs.save_error)
         result->bugs.save_error = ws_copy_text(ws_error_message());
     ws_exit status = ws_cli_report(summary);
     if (result->bugs.save_error)

@@ -11,6 +11,8 @@
     X(explore)                                                                                     \
     X(merge)                                                                                       \
     X(convert)                                                                                     \
+    X(compare)                                                                                     \
+    X(view)                                                                                        \
     X(doctor)                                                                                      \
     X(list)                                                                                        \
     X(new)                                                                                         \

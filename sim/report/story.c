@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const ws_hook_names[] = {"create", "run", "block_on", "shutdown", "destroy"};
+
 static void name_tasks(ws_story *story) {
     const ws_scenario *scenario = story->scenario;
     uint32_t(*made)[2] = ws_alloc(scenario->actors.count, sizeof *made); /* Instances, helpers. */
@@ -200,7 +202,6 @@ static void tell_pending(FILE *out, const ws_story *story, const ws_event *event
 }
 
 void ws_story_tell(FILE *out, const ws_story *story, const ws_entry *entry) {
-    static const char *const hooks[] = {"create", "run", "block_on", "shutdown", "destroy"};
     static const char *const idles[] = {"the executor is idle", "the executor is parked",
                                         "the executor spins", "a lock blocks the executor"};
     const ws_event *event = &entry->event;
@@ -208,8 +209,8 @@ void ws_story_tell(FILE *out, const ws_story *story, const ws_entry *entry) {
     uint8_t detail = event->detail;
     if (tell_deed(out, story, event)) return;
     switch (event->kind) {
-    case WS_EVENT_CALL: fprintf(out, "%s() is called", hooks[detail]); break;
-    case WS_EVENT_RETURN: fprintf(out, "%s() returns", hooks[detail]); break;
+    case WS_EVENT_CALL: fprintf(out, "%s() is called", ws_hook_names[detail]); break;
+    case WS_EVENT_RETURN: fprintf(out, "%s() returns", ws_hook_names[detail]); break;
     case WS_EVENT_DELIVERED: fprintf(out, "the call that woke or spawned %s returns", task); break;
     case WS_EVENT_POLL:
         fprintf(out, "the executor polls %s%s", task,

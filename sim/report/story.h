@@ -13,6 +13,8 @@ typedef struct {
     bool numbered;           /* Each row begins with the number that --break-at takes. */
 } ws_story;
 
+extern const char *const ws_hook_names[]; /* By ws_hook. */
+
 /* Lines are counted as in the scenario's file if `as_written`, and otherwise as it is printed. */
 void ws_story_open(ws_story *story, const ws_scenario *scenario, const ws_recording *recording,
                    bool as_written);

@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/words.h"
 #include "report/summary.h"
+#include "report/timeline_forms.h"
 #include "scenario/print.h"
 
 #include <ctype.h>
@@ -121,6 +122,8 @@ void ws_print_finding(FILE *out, const json_t *finding) {
         fputc('\n', out);
         free(path);
     }
+    if (*ws_text_field(finding, "page"))
+        ws_print_styled(out, WS_PLAIN, "  Page:   %s\n", ws_text_field(finding, "page"));
     if (json_is_false(json_object_get(finding, "replays")))
         ws_print_wrapped(out, 2,
                          "In a fresh process this did not replay exactly, so the code depends on "
@@ -270,6 +273,7 @@ void ws_print_story(FILE *out, const ws_story *story, bool with_scenario) {
     free(buffer.bytes);
     if (story->recording->output) print_lines(out, story->recording->output, false);
     fputc('\n', out);
+    ws_timeline_text(out, story);
 }
 
 void ws_print_run(FILE *out, const ws_story *story, const json_t *summary, bool with_scenario) {

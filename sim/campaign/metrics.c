@@ -1,0 +1,189 @@
+#include "campaign/metrics.h"
+
+#include "scenario/scene.h"
+#include "world/arena.h"
+#include "world/clock.h"
+
+#include <math.h>
+
+const char *const ws_metric_names[WS_METRICS] = {
+    "findings",       "delay-median",     "delay-p99",    "delay-worst", "delay-time-median",
+    "delay-time-p99", "delay-time-worst", "wasted-polls", "spin-time",   "fairness",
+    "cancel-to-drop", "completion-time",  "peak-memory"};
+
+typedef struct {
+    uint64_t owed_at_poll, owed_at_ns;
+    ws_waiting waiting;
+} task_record;
+
+typedef struct {
+    /* Equal delays come in streaks, and a streak goes into the histograms as one. */
+    uint64_t streak, streak_polls, streak_ns;
+    uint32_t order;
+    bool lacks_tasks;
+    uint64_t wasted_polls, spin_ns, completed_ns;
+    uint64_t spun_at_poll, spun_until_ns;
+    uint64_t cancels, undropped;
+    uint64_t cancel_to_drop_ns; /* The drops' times less the cancels', modulo 2^64. */
+} run_record;
+
+static task_record *tasks;
+static bool *cancelled;
+static run_record run;
+static ws_delays run_delays;
+
+static void end_streak(void) {
+    if (!run.streak) return;
+    ws_histogram_add(&run_delays.polls, run.streak_polls, run.streak);
+    ws_histogram_add(&run_delays.time_ns, run.streak_ns, run.streak);
+}
+
+static WS_NOINLINE void begin_streak(uint64_t polls, uint64_t delay_ns) {
+    end_streak();
+    run.streak = 1;
+    run.streak_polls = polls;
+    run.streak_ns = delay_ns;
+}
+
+static WS_INLINE void begin_wait(task_record *task) {
+    task->owed_at_poll = ws_scene.polls;
+    task->owed_at_ns = ws_now_ns;
+}
+
+static WS_INLINE void end_wait(task_record *task) {
+    uint64_t polls = ws_scene.polls - task->owed_at_poll;
+    uint64_t delay_ns = ws_now_ns - task->owed_at_ns;
+    task->waiting.wakes++;
+    task->waiting.delay_polls += polls;
+    if (WS_LIKELY(polls == run.streak_polls && delay_ns == run.streak_ns))
+        run.streak++;
+    else
+        begin_streak(polls, delay_ns);
+}
+
+static void on_cancel(const ws_event *event) {
+    if (cancelled[event->task] || (event->detail & (WS_TASK_READY | WS_TASK_DROPPED))) return;
+    cancelled[event->task] = true;
+    run.cancels++;
+    run.undropped++;
+    run.cancel_to_drop_ns -= ws_now_ns;
+}
+
+static void on_drop(const ws_event *event) {
+    if (!cancelled[event->task] || (event->detail & WS_TASK_DROPPED)) return;
+    run.undropped--;
+    run.cancel_to_drop_ns += ws_now_ns;
+}
+
+static WS_INLINE void on_poll(const ws_event *event) {
+    if (WS_LIKELY(event->detail & WS_TASK_OWED)) {
+        run.order = (run.order + event->task + 1) * 0x9e3779b1U;
+        end_wait(&tasks[event->task]);
+    } else {
+        run.wasted_polls++;
+        run.spin_ns += ws_scene.active ? 0 : WS_POLL_NS;
+    }
+}
+
+static void on_event(void *context, const ws_event *event) {
+    (void)context;
+    switch (event->kind) {
+    case WS_EVENT_POLL: on_poll(event); break;
+    case WS_EVENT_WAKE:
+        if (event->detail & WS_WAKE_OWES) begin_wait(&tasks[event->task]);
+        break;
+    case WS_EVENT_SPAWN:
+        cancelled[event->task] = false;
+        tasks[event->task].waiting = (ws_waiting){0};
+        begin_wait(&tasks[event->task]);
+        break;
+    case WS_EVENT_SPAWN_SKIPPED: run.lacks_tasks |= ws_scene.phase == WS_PHASE_OPEN; break;
+    case WS_EVENT_READY: run.completed_ns = ws_now_ns; break;
+    case WS_EVENT_CANCEL: on_cancel(event); break;
+    case WS_EVENT_DROP: on_drop(event); break;
+    case WS_EVENT_IDLE:
+        run.spun_at_poll = event->detail == WS_IDLE_SPINNING ? ws_scene.polls : WS_NEVER;
+        run.spun_until_ns = ws_now_ns;
+        break;
+    case WS_EVENT_CLOCK:
+        /* The host skips ahead through a spin, which would really have lasted all that time. */
+        if (run.spun_at_poll == ws_scene.polls) run.spin_ns += ws_now_ns - run.spun_until_ns;
+        run.spun_until_ns = ws_now_ns;
+        break;
+    default: break;
+    }
+}
+
+/* Counts the waits that never ended, and returns Jain's index of the tasks' mean waits. */
+static float settle_tasks(ws_waiting *actors) {
+    float sum = 0;
+    float squares = 0;
+    uint32_t count = 0;
+    for (uint32_t number = 0; number < ws_scene.tasks; number++) {
+        const ws_task *task = ws_scene_task(number);
+        const ws_waiting *waiting = &tasks[number].waiting;
+        if (task->state & WS_TASK_OWED) end_wait(&tasks[number]);
+        if (!waiting->wakes) continue;
+        float turn = 1 + (float)(int64_t)waiting->delay_polls / (float)(int64_t)waiting->wakes;
+        sum += turn;
+        squares += turn * turn;
+        count++;
+        if (!actors || task->actor == WS_NONE) continue;
+        actors[task->actor].wakes += waiting->wakes;
+        actors[task->actor].delay_polls += waiting->delay_polls;
+    }
+    return count ? sum * sum / ((float)count * squares) : NAN;
+}
+
+static void take_quantiles(float *values, ws_histogram *of_run, ws_histogram *of_all) {
+    if (!of_run->total) return;
+    ws_quantiles quantiles = ws_histogram_drain(of_run, of_all);
+    values[0] = (float)quantiles.median;
+    values[1] = (float)quantiles.p99;
+    values[2] = (float)quantiles.worst;
+}
+
+ws_sample ws_sample_of_nothing(ws_fate fate) {
+    ws_sample sample = {.fate = fate};
+    for (size_t metric = 0; metric < WS_METRICS; metric++) sample.values[metric] = NAN;
+    sample.values[WS_METRIC_FINDINGS] = fate == WS_FAILED;
+    return sample;
+}
+
+static ws_fate fate_of(const ws_outcome *outcome) {
+    if (ws_verdict.ended) return WS_FAILED;
+    return outcome->end != WS_RUN_JUDGED || run.lacks_tasks ? WS_SKIPPED : WS_FINISHED;
+}
+
+ws_outcome ws_measure(const ws_scenario *scenario, const ws_choice_source *choices,
+                      ws_sample *sample, ws_delays *delays, ws_waiting *actors) {
+    if (WS_UNLIKELY(!tasks)) {
+        tasks = ws_map(ws_run_size * sizeof *tasks, false);
+        cancelled = ws_map(ws_run_size, false);
+    }
+    run = (run_record){.spun_at_poll = WS_NEVER};
+    ws_events_listen(on_event, NULL);
+    ws_outcome outcome = ws_run(scenario, choices);
+    ws_events_listen(NULL, NULL);
+
+    *sample = ws_sample_of_nothing(fate_of(&outcome));
+    sample->polls = (uint32_t)outcome.polls;
+    sample->order = run.order;
+    float *values = sample->values;
+    values[WS_METRIC_FINDINGS] = (outcome.kinds & ~(uint32_t)WS_KINDS_BLAMING_TASKS) != 0;
+    values[WS_METRIC_PEAK_MEMORY] = (float)ws_arena.peak_bytes;
+    bool ends_with_a_task = sample->fate == WS_FINISHED && scenario->actors.count;
+    values[WS_METRIC_COMPLETION_TIME] = (float)(ends_with_a_task ? run.completed_ns : ws_now_ns);
+    if (!scenario->actors.count) return outcome;
+
+    values[WS_METRIC_FAIRNESS] = settle_tasks(actors);
+    end_streak();
+    take_quantiles(&values[WS_METRIC_DELAY_MEDIAN], &run_delays.polls, &delays->polls);
+    take_quantiles(&values[WS_METRIC_DELAY_TIME_MEDIAN], &run_delays.time_ns, &delays->time_ns);
+    values[WS_METRIC_WASTED_POLLS] = (float)run.wasted_polls;
+    values[WS_METRIC_SPIN_TIME] = (float)run.spin_ns;
+    if (run.cancels)
+        values[WS_METRIC_CANCEL_TO_DROP] =
+            (float)(run.cancel_to_drop_ns + run.undropped * ws_now_ns) / (float)run.cancels;
+    return outcome;
+}
