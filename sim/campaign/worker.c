@@ -1,5 +1,7 @@
 #include "campaign/worker.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -102,6 +104,10 @@ void ws_work_through(void *context) {
             break;
         }
         ws_totals_count(&slot->totals, &diagnosis.outcome, campaign->kinds);
+        if (diagnosis.outcome.end != WS_RUN_JUDGED && slot->totals.cut_short == 1 &&
+            !worker->search)
+            snprintf(slot->totals.reason, sizeof slot->totals.reason,
+                     "%.200s, as with seed %" PRIu64, ws_world_fault()->message, seed);
     }
     for (size_t kind = 0; kind < WS_KINDS; kind++) slot->totals.chances[kind] += ws_chances[kind];
 }

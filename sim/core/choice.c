@@ -13,6 +13,7 @@ const char *const ws_choice_names[WS_CHOICE_KINDS] = {
     [WS_CHOICE_THREAD] = "thread",     [WS_CHOICE_WAITER] = "waiter",
     [WS_CHOICE_SPURIOUS] = "spurious", [WS_CHOICE_ENTROPY] = "entropy",
     [WS_CHOICE_GRAIN] = "grain",       [WS_CHOICE_LAG] = "lag",
+    [WS_CHOICE_ROOT] = "root",
 };
 
 ws_choice_state ws_choices;

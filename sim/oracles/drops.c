@@ -2,7 +2,7 @@
 
 /* Looks for a task that should be gone: any at all, or one that has one of these states. */
 static WS_NOINLINE void judge_survivors(ws_when when, uint8_t states, bool held_may_stay) {
-    for (uint32_t number = 0; number < ws_scene.tasks; number++) {
+    for (uint32_t number = ws_scene_first_undropped(); number < ws_scene.tasks; number++) {
         const ws_task *task = ws_scene_task(number);
         if (task->state & (WS_TASK_DROPPED | WS_TASK_POLLING)) continue;
         if ((states && !(task->state & states)) || (held_may_stay && task->holds)) continue;

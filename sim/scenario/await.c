@@ -16,9 +16,8 @@ typedef struct {
 static ws_pool rallies = {.what = "ping-pongs", .size = sizeof(rally)};
 
 static struct {
-    bool chosen;
     uint32_t choice;
-    uint64_t burnt;
+    uint64_t burnt, redundant_wakes_before;
     uint32_t chain_depth;
 } fuel;
 
@@ -27,18 +26,18 @@ static const uint16_t scant_fuel[] = {0, 1, 2, 3, 4, 5, 8, 17, 33, 65, 129, 257}
 
 void ws_awaits_reset(void) {
     ws_pool_reset(&rallies);
-    fuel.chosen = false;
     fuel.burnt = fuel.chain_depth = 0;
 }
 
 static bool burn_fuel(void) {
-    if (!fuel.chosen)
+    if (fuel.burnt++ == 0) {
         fuel.choice = ws_choose(WS_CHOICE_FUEL, WS_COUNT(scant_fuel), ws_random_below);
-    fuel.chosen = true;
-    fuel.burnt++;
+        fuel.redundant_wakes_before = ws_scene.redundant_wakes;
+    }
     if (fuel.choice) return fuel.burnt <= scant_fuel[fuel.choice];
-    uint64_t most = ws_run_size / 2;
-    return fuel.burnt <= 2 * WS_MIN(ws_scene_bound(), most / 2) + 512;
+    /* The chain's own wakes may be redundant, and it must not live on those. */
+    uint64_t bound = ws_scene_bound() - (ws_scene.redundant_wakes - fuel.redundant_wakes_before);
+    return fuel.burnt <= 2 * WS_MIN(bound, ws_run_size / 4) + 512;
 }
 
 static ws_signal *event_at(const ws_statement *statement) {

@@ -110,6 +110,11 @@ static void shut_down(void) {
     ws_emit_host(WS_EVENT_RETURN, WS_HOOK_SHUTDOWN, 0);
 }
 
+/* So that block_on also meets an executor that `run` has left with parked tasks and timers. */
+static bool root_waits(void) {
+    return ws_stage.executor.run && ws_choose(WS_CHOICE_ROOT, 2, ws_often_dull);
+}
+
 static void play(void) {
     const ws_executor *executor = &ws_stage.executor;
     uint32_t root = executor->block_on ? ws_stage.scenario->root : WS_NONE;
@@ -119,7 +124,7 @@ static void play(void) {
         } else if (ws_scene.phase != WS_PHASE_OPEN) {
             ws_await_quiet();
             if (!ws_make_move()) return;
-        } else if (root != WS_NONE) {
+        } else if (root != WS_NONE && !root_waits()) {
             block_on(root);
             root = WS_NONE;
         } else if (executor->block_on && !executor->run) {
@@ -127,7 +132,7 @@ static void play(void) {
             if (!ws_scene.shutdown_wanted) return;
         } else {
             drive_until_idle();
-            if (!ws_scene.shutdown_wanted && !ws_make_move()) return;
+            if (!ws_scene.shutdown_wanted && !ws_make_move() && root == WS_NONE) return;
         }
     }
 }

@@ -131,7 +131,7 @@ static bool root_is_in_the_way(void) {
 
 static bool destructor_is_coming(void) {
     if (!ws_scene.drops_due || ws_executor_has(WS_LATE_DROPS)) return false;
-    for (uint32_t number = 0; number < ws_scene.tasks; number++) {
+    for (uint32_t number = ws_scene_first_undropped(); number < ws_scene.tasks; number++) {
         const ws_task *task = ws_scene_task(number);
         if ((task->state & (WS_TASK_READY | WS_TASK_CANCELLED)) &&
             !(task->state & WS_TASK_DROPPED) && (task->guards || task->ended.waiters))

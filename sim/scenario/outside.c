@@ -132,7 +132,8 @@ void ws_outside_begin(void) {
 uint64_t ws_outside_attend(void) {
     if (ws_scene.polls >= landing_poll) {
         landing_poll = all_have_finished() ? WS_NEVER : ws_scene.polls + RETRY_POLLS;
-        /* A shutdown holds later steps back, unless it is itself waiting for the scenario's root. */
+        /* A shutdown holds later steps back, unless it is itself waiting for the scenario's root.
+         */
         if (!ws_scene.shutdown_wanted ||
             (ws_scene.root && !(ws_scene.root->spawn_bits & WS_SPAWN_HELPER)))
             ws_outside_deliver(ws_outside_pick(false));

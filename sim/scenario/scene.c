@@ -36,10 +36,17 @@ WS_INLINE void ws_scene_spend(void) {
     if (WS_UNLIKELY(++ws_scene.steps + ws_scene.polls > ws_scene_budget())) budget_spent();
 }
 
+uint32_t ws_scene_first_undropped(void) {
+    while (ws_scene.first_undropped < ws_scene.tasks &&
+           (ws_scene_task(ws_scene.first_undropped)->state & WS_TASK_DROPPED))
+        ws_scene.first_undropped++;
+    return ws_scene.first_undropped;
+}
+
 ws_task *ws_scene_find(uint8_t wanted, uint8_t unwanted) {
-    for (uint32_t number = 0; number < ws_scene.tasks; number++) {
+    for (uint32_t number = ws_scene_first_undropped(); number < ws_scene.tasks; number++) {
         ws_task *task = ws_scene_task(number);
-        if ((!wanted || (task->state & wanted)) && !(task->state & unwanted)) return task;
+        if ((task->state & wanted) && !(task->state & unwanted)) return task;
     }
     return NULL;
 }

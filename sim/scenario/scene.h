@@ -84,6 +84,7 @@ typedef struct {
     uint32_t live, peak_live; /* Not yet ready, cancelled or dropped. */
     uint32_t drops_due;       /* Ready or cancelled, and not dropped. */
     uint32_t dropped, dropping;
+    uint32_t first_undropped; /* No earlier, at least. */
     uint32_t occupying; /* Not dropped, or still held: they may fill the executor's slots. */
     uint32_t handles;
     uint32_t calls;   /* Spawns, cancels and releases in flight. */
@@ -159,7 +160,10 @@ static inline uint64_t ws_scene_budget(void) {
 /* Counts a step, and ends the run if the budget is spent. */
 void ws_scene_spend(void);
 
-/* The first task that has any of the `wanted` state bits and none of the `unwanted`, or NULL. */
+/* Where a search for a task that is not dropped can start. */
+uint32_t ws_scene_first_undropped(void);
+
+/* The first undropped task that has any of the `wanted` state bits and none of the `unwanted`, or NULL. */
 ws_task *ws_scene_find(uint8_t wanted, uint8_t unwanted);
 
 /* Adds ready, cancelled, dropped or closed to the task's state. Each voids an owed poll. */

@@ -144,3 +144,9 @@ TEST(a_spin_does_not_lose_a_wake_that_lands_just_before_its_bound) {
                                                   "task c; repeat 40 { sleep 56.5ms }"));
     assert_string_equal(finding_kinds(run), "busy-spin");
 }
+
+TEST(a_chain_does_not_refuel_itself_with_redundant_wakes) {
+    const char *path = write_file("s.wks", "task a; repeat forever { keep-waker; wake a; yield }\n"
+                                           "task b; yield until e; cancel a");
+    assert_in_range(number_field(WAKESIM("run", "fifo", path, "--json").json, "polls"), 2000, 4000);
+}
