@@ -15,13 +15,8 @@ WS_NOINLINE static void step_at(const void *address, size_t size, bool writes, u
         ws_race_step_at_access(address, size, writes, caller);
 }
 
-static WS_INLINE void count_write(const void *address, bool writes) {
-    ws_scheduler.writes +=
-        writes && (uintptr_t)address - WS_SPACE_STACKS >= WS_FIBERS_MAX * WS_STACK_SLOT;
-}
-
 static WS_INLINE void on_access(const void *address, size_t size, bool writes, uintptr_t caller) {
-    count_write(address, writes);
+    if (writes) ws_scheduler.writes += !ws_space_is_stack((uintptr_t)address);
     if (WS_UNLIKELY(ws_scheduler.steps_at_accesses))
         step_at(address, size, writes, caller);
     else if (!writes && ws_threads.started > 1)

@@ -1,7 +1,6 @@
 /* Allocation, in C and C++. */
 #include "os/model.h"
 #include "world/fault.h"
-#include "world/fiber.h"
 #include "world/heap_fault.h"
 #include "world/module.h"
 
@@ -25,8 +24,7 @@ static size_t product(size_t count, size_t size) {
 /* Some of libc's functions return memory from its own heap. */
 WS_COLD static void *check_foreign(void *pointer) {
     uintptr_t address = (uintptr_t)pointer;
-    bool ours =
-        address >= WS_SPACE_ARENA && address < WS_SPACE_STACKS + WS_FIBERS_MAX * WS_STACK_SLOT;
+    bool ours = address >> 40 == WS_SPACE_ARENA >> 40 || ws_space_is_stack(address);
     if (ours || address % 16 || address >> 47 || address < WS_MIB || ws_module_at(address))
         ws_heap_bad_free(pointer);
     return pointer;

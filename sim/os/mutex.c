@@ -1,6 +1,7 @@
 #include "os/sync.h"
 #include "world/fault.h"
 #include "world/race.h"
+#include "world/vector_clock.h"
 
 /* A newcomer may take the mutex before a woken waiter does, but not time after time. */
 enum { DESTROYED = -1, LOSSES_MAX = 3 };
@@ -38,7 +39,7 @@ static int take_again(ws_mutex *mutex) {
     return 0;
 }
 
-WS_NOINLINE static int contend(ws_mutex *mutex, ws_timeout timeout) {
+static WS_INLINE int contend(ws_mutex *mutex, ws_timeout timeout) {
     uint32_t self = ws_threads.current + 1;
     if (!is_usable(mutex)) return EINVAL;
     if (mutex->owner == self && mutex->kind == PTHREAD_MUTEX_RECURSIVE) return take_again(mutex);
@@ -82,7 +83,7 @@ WS_INLINE int ws_mutex_release(ws_mutex *mutex) {
             return 0;
         }
     }
-    ws_handover_release(&mutex->released);
+    ws_handover_replace(&mutex->released);
     mutex->owner = mutex->heir;
     mutex->heir = 0;
     if (mutex->waiters) ws_thread_wake_some(mutex, mutex->owner ? UINT32_MAX : 1);

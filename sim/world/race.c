@@ -8,10 +8,8 @@
 
 #include <errno.h>
 
-/* An access in one word: a bit for each byte of the cell, its kind, its thread, and the time on
- * that thread's own clock. */
+/* An access in one word: a bit for each byte of the cell, its kind, and its thread's stamp. */
 enum { BYTES = 0xff, WRITES = 1 << 8, PLAIN = 1 << 9, FREES = 1 << 10 };
-enum { THREAD_SHIFT = 16, TIME_SHIFT = 32 };
 enum { RACING = WRITES | PLAIN }; /* What a racing pair has between them. */
 
 bool ws_race_tracking;
@@ -31,7 +29,7 @@ void ws_race_start_thread(ws_thread *thread) {
 }
 
 static WS_INLINE uint32_t thread_of(uint64_t access) {
-    return (uint32_t)access >> THREAD_SHIFT;
+    return (uint32_t)access >> WS_THREAD_SHIFT;
 }
 
 static const char *verb_for(uint64_t access) {
@@ -64,7 +62,7 @@ WS_COLD static void report(uintptr_t address, uint64_t earlier, uint32_t earlier
 }
 
 static WS_INLINE bool is_ordered(uint64_t earlier, const int32_t *times) {
-    return (int32_t)(earlier >> TIME_SHIFT) <= times[thread_of(earlier)];
+    return (int32_t)(earlier >> WS_TIME_SHIFT) <= times[thread_of(earlier)];
 }
 
 /* Whatever would race with the earlier access would race with this one too, if they are ordered. */
@@ -98,8 +96,7 @@ static WS_INLINE void check_cell(ws_cell *cell, uintptr_t address, size_t size, 
     const ws_thread *self = ws_self;
     const int32_t *times = self->times;
     uint32_t bytes = (((1U << size) - 1) << address % WS_CELL_BYTES) & BYTES;
-    uint64_t access =
-        (uint64_t)times[self->number] << TIME_SHIFT | self->number << THREAD_SHIFT | kind | bytes;
+    uint64_t access = self->stamp | kind | bytes;
     uint64_t first = cell->accesses[0];
     uint64_t second = cell->accesses[1];
     if (WS_UNLIKELY(cell->accesses[2] || !is_ordered(first, times) || !is_ordered(second, times) ||
@@ -125,7 +122,9 @@ WS_NOINLINE static void check_range(uintptr_t at, uintptr_t end, uint32_t kind, 
 WS_INLINE void ws_race_access(const void *address, size_t size, bool writes, uintptr_t caller) {
     uint32_t kind = PLAIN | (writes ? WRITES : 0);
     uintptr_t at = (uintptr_t)address;
-    if (WS_LIKELY(at % WS_CELL_BYTES + size <= WS_CELL_BYTES))
+    if (size == WS_CELL_BYTES && WS_LIKELY(at % WS_CELL_BYTES == 0))
+        check_cell(ws_shadow_cell(at), at - at % WS_CELL_BYTES, size, kind, caller);
+    else if (WS_LIKELY(at % WS_CELL_BYTES + size <= WS_CELL_BYTES))
         check_cell(ws_shadow_cell(at), at, size, kind, caller);
     else
         check_range(at, at + size, kind, caller);
@@ -170,12 +169,12 @@ WS_INLINE void ws_race_atomic(const void *address, size_t size, ws_atomic_kind k
         else
             ws_vector_clock_join(&ws_self->unfenced_acquire, *released);
     }
-    check_cell(cell, (uintptr_t)address, WS_MIN(size, WS_CELL_BYTES),
-               kind == WS_ATOMIC_LOAD ? 0 : WRITES, caller);
+    check_cell(cell, (uintptr_t)address & ~(WS_MIN(size, WS_CELL_BYTES) - 1),
+               WS_MIN(size, WS_CELL_BYTES), kind == WS_ATOMIC_LOAD ? 0 : WRITES, caller);
     if (kind == WS_ATOMIC_LOAD) return;
     if (!releases(order)) {
         if (ws_self->fenced_release) ws_vector_clock_join(released, ws_self->fenced_release);
-    } else if (kind == WS_ATOMIC_STORE && size >= 4) {
+    } else if (kind == WS_ATOMIC_STORE ? size >= 4 : acquires(order)) {
         /* A store starts a new release sequence. Smaller atomics share a clock, and only add. */
         ws_handover_replace(released);
     } else {
@@ -198,7 +197,7 @@ static void find_witness(ws_range bytes, bool writes, uintptr_t caller) {
         ws_range theirs = other->access.bytes;
         if (theirs.start >= bytes.end || bytes.start >= theirs.end) continue;
         uint64_t earlier =
-            other->number << THREAD_SHIFT | PLAIN | (other->access.writes ? WRITES : 0);
+            other->number << WS_THREAD_SHIFT | PLAIN | (other->access.writes ? WRITES : 0);
         if (writes || other->access.writes)
             report(bytes.start, earlier, (uint32_t)other->caller, PLAIN | (writes ? WRITES : 0),
                    caller);

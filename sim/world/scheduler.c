@@ -1,6 +1,7 @@
 /* Which threads can run, and which does. */
 #include "world/scheduler.h"
 
+#include "core/event.h"
 #include "world/clock.h"
 #include "world/locals.h"
 #include "world/spin.h"
@@ -26,8 +27,9 @@ void ws_scheduler_reset(ws_thread *first) {
     ws_locals_switch(first->locals);
 }
 
-void ws_scheduler_admit(ws_thread *thread) {
+WS_INLINE void ws_scheduler_admit(ws_thread *thread) {
     uint32_t at = ws_threads.runnable++;
+    ws_scheduler.epoch++;
     for (; at && ws_scheduler.runnable[at - 1] > thread; at--)
         ws_scheduler.runnable[at] = ws_scheduler.runnable[at - 1];
     ws_scheduler.runnable[at] = thread;
@@ -36,13 +38,10 @@ void ws_scheduler_admit(ws_thread *thread) {
     ws_scheduler.unserved++;
 }
 
-static WS_INLINE void count_step(ws_thread *self) {
-    ws_scheduler.steps++;
+/* A thread is counted as it hands over, which keeps this off the path of a step. */
+static WS_INLINE void count_turn(ws_thread *self) {
     ws_scheduler.unserved -= self->round != ws_threads.fair_rounds;
     self->round = ws_threads.fair_rounds;
-}
-
-static WS_INLINE void close_round(void) {
     bool over = !ws_scheduler.unserved;
     ws_threads.fair_rounds += over;
     ws_scheduler.unserved |= ws_threads.runnable & -(uint32_t)over;
@@ -90,7 +89,7 @@ static WS_INLINE ws_fiber *take_option(uint32_t option, bool preempts) {
     at = WS_MIN(at, at - ws_threads.runnable);
     ws_scheduler.position = at;
     ws_thread *next = ws_scheduler.runnable[at];
-    if (next != ws_self) {
+    if (preempts || next != ws_self) {
         ws_self = next;
         ws_threads.current = next->number;
         ws_locals_switch(next->locals);
@@ -102,19 +101,20 @@ static WS_INLINE ws_fiber *take_option(uint32_t option, bool preempts) {
 }
 
 WS_INLINE void ws_step(const void *object, uint64_t state, uintptr_t caller) {
-    ws_thread *self = ws_self;
-    self->object = object;
-    self->caller = caller;
-    if (WS_UNLIKELY(ws_spin_charge(self, object, state))) {
-        ws_spin_end_slice();
+    ws_self->object = object;
+    ws_self->caller = caller;
+    if (ws_spin_count(object, state)) return;
+    ws_scheduler.steps++;
+    check_deadlines();
+    if (ws_threads.runnable < 2) {
+        ws_threads.fair_rounds++;
+        ws_scheduler.unserved = 1;
         return;
     }
-    check_deadlines();
-    count_step(self);
-    close_round();
     uint32_t option = ws_strategy_choose(ws_threads.runnable);
     if (!option) return;
-    self->saved_errno = *real_errno;
+    count_turn(ws_self);
+    ws_self->saved_errno = *real_errno;
     ws_fiber_switch(take_option(option, true));
 }
 
@@ -124,8 +124,8 @@ void ws_thread_step(void) {
 
 void ws_thread_give_way(void) {
     check_deadlines();
-    count_step(ws_self);
-    close_round();
+    ws_scheduler.steps++;
+    count_turn(ws_self);
     if (ws_threads.runnable < 2) return;
     ws_strategy_demote(ws_self);
     ws_self->saved_errno = *real_errno;
@@ -133,7 +133,7 @@ void ws_thread_give_way(void) {
     ws_fiber_switch(take_option(ws_strategy_choose(ws_threads.runnable - 1), false));
 }
 
-static uint32_t choose_successor(void) {
+static WS_INLINE uint32_t choose_successor(void) {
     ws_scheduler.must_switch = true;
     uint32_t option = ws_strategy_choose(ws_threads.runnable);
     ws_scheduler.must_switch = false;
@@ -142,13 +142,14 @@ static uint32_t choose_successor(void) {
 
 ws_fiber *ws_scheduler_retire(void) {
     ws_self->saved_errno = *real_errno;
-    count_step(ws_self);
+    ws_scheduler.steps++;
     ws_threads.runnable--;
+    ws_scheduler.epoch++;
     for (uint32_t i = ws_scheduler.position; i < ws_threads.runnable; i++) {
         ws_scheduler.runnable[i] = ws_scheduler.runnable[i + 1];
         __asm__("" : "+r"(i));
     }
-    close_round();
+    count_turn(ws_self);
     check_deadlines();
     if (!ws_threads.runnable) return &ws_host_fiber;
     return take_option(choose_successor(), false);
@@ -182,13 +183,14 @@ static bool others_lag(uint64_t deadline_ns) {
     return true;
 }
 
-bool ws_thread_wait_for_holder(const void *key, uint64_t deadline_ns, const char *what,
-                               const uint32_t *holder) {
+/* Returns the fiber to switch to, or NULL if the deadline has passed. */
+WS_NOINLINE static ws_fiber *block(const void *key, uint64_t deadline_ns, const char *what,
+                                   const uint32_t *holder) {
     if (deadline_ns <= ws_now_ns) {
         ws_thread_yield();
-        return false;
+        return NULL;
     }
-    if (others_lag(deadline_ns)) return false;
+    if (others_lag(deadline_ns)) return NULL;
     ws_thread *self = ws_self;
     self->key = key;
     self->what = what;
@@ -198,12 +200,19 @@ bool ws_thread_wait_for_holder(const void *key, uint64_t deadline_ns, const char
     self->timed_out = false;
     ws_scheduler.blocked[ws_scheduler.blocked_count++] = self;
     ws_scheduler.deadline_ns = WS_MIN(ws_scheduler.deadline_ns, deadline_ns);
-    ws_fiber *next = ws_scheduler_retire();
-    ws_fiber_switch(next);
-    return !self->timed_out;
+    return ws_scheduler_retire();
 }
 
-bool ws_thread_wait(const void *key, uint64_t deadline_ns, const char *what) {
+/* Inlined, since after a switch each frame that is left costs a mispredicted return. */
+WS_INLINE bool ws_thread_wait_for_holder(const void *key, uint64_t deadline_ns, const char *what,
+                                         const uint32_t *holder) {
+    ws_fiber *next = block(key, deadline_ns, what, holder);
+    if (!next) return false;
+    ws_fiber_switch(next);
+    return !ws_self->timed_out;
+}
+
+WS_INLINE bool ws_thread_wait(const void *key, uint64_t deadline_ns, const char *what) {
     return ws_thread_wait_for_holder(key, deadline_ns, what, NULL);
 }
 
@@ -223,15 +232,20 @@ void ws_thread_wake_all(const void *key) {
 
 uint32_t ws_thread_wake_some(const void *key, uint32_t most) {
     uint32_t waiting = 0;
-    for (uint32_t i = 0; i < ws_scheduler.blocked_count; i++)
-        waiting += ws_scheduler.blocked[i]->key == key;
+    uint32_t first = 0;
+    for (uint32_t i = ws_scheduler.blocked_count; i-- > 0;) {
+        bool waits = ws_scheduler.blocked[i]->key == key;
+        waiting += waits;
+        first = waits ? i : first;
+    }
     if (waiting <= most) {
-        if (waiting) ws_thread_wake_all(key);
+        if (waiting == 1) unblock(first);
+        if (waiting > 1) ws_thread_wake_all(key);
         return waiting;
     }
     for (uint32_t woken = 0; woken < most; woken++) {
-        uint32_t skip = ws_choose(WS_CHOICE_WAITER, waiting - woken, ws_often_dull);
-        uint32_t at = 0;
+        uint32_t skip = ws_choose(WS_CHOICE_WAITER, waiting - woken, ws_random_below);
+        uint32_t at = first;
         while (ws_scheduler.blocked[at]->key != key || skip--) at++;
         unblock(at);
     }

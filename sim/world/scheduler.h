@@ -18,7 +18,7 @@ typedef struct {
     uintptr_t caller;
 
     /* For telling when it only spins: see spin.c. */
-    int32_t slice;
+    int32_t slice, unwatched;
     uint32_t since_mark;
     uint64_t mark, spun_in;
 
@@ -31,6 +31,7 @@ typedef struct {
 
     /* For the race check: see race.c. */
     int32_t *times; /* Its clock's, by thread. */
+    uint64_t stamp; /* Its number and its own time, as an access has them. */
     ws_handover clock, fenced_release, unfenced_acquire;
     struct {
         ws_range bytes;
@@ -44,6 +45,7 @@ typedef struct {
 
 typedef struct {
     uint64_t steps;
+    uint64_t epoch;        /* Moves on when a thread becomes runnable, or stops being so. */
     uint64_t own_events;   /* Those about threads, which are no sign of progress. */
     uint64_t writes;       /* Plain ones, where they can be seen, and not to a stack. */
     uint64_t updates;      /* Atomic ones that changed something. */

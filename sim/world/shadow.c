@@ -2,7 +2,7 @@
 
 #include "world/world.h"
 
-enum { CELLS_LEAST = 256, CELLS_MOST = 1 << 22, RUN_SHIFT = 47 };
+enum { CELLS_LEAST = 4096, CELLS_MOST = 1 << 22, RUN_SHIFT = 47 };
 #define ONE_RUN ((uint64_t)1 << RUN_SHIFT)
 
 /* Open addressing. Keys from earlier runs are lower than `run`, and count as empty. */
@@ -14,15 +14,15 @@ static WS_INLINE uint64_t key_for(uintptr_t address) {
     return run | (address & (ONE_RUN - WS_CELL_BYTES));
 }
 
-/* Neighbours stay together, a few at a time. */
+/* Neighbours stay together, unless they collide. */
 static WS_INLINE uint32_t home_of(uint64_t key) {
-    return ((uint32_t)(key / WS_CELL_BYTES) + ((uint32_t)(key >> 7) * 0x9e3779b9 >> 8)) & mask;
+    return (uint32_t)(key / WS_CELL_BYTES) & mask;
 }
 
 static ws_cell *probe(uint64_t key) {
     uint32_t at = home_of(key);
-    for (uint32_t stride = 1; cells[at].key >= run && cells[at].key != key; stride++)
-        at = (at + stride) & mask;
+    uint32_t stride = (uint32_t)(key * 0x9e3779b97f4a7c15 >> 40) | 1;
+    while (cells[at].key >= run && cells[at].key != key) at = (at + stride) & mask;
     return &cells[at];
 }
 

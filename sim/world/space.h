@@ -21,6 +21,10 @@ static inline bool ws_range_has(ws_range range, uintptr_t address) {
     return address - range.start < range.end - range.start;
 }
 
+static inline bool ws_space_is_stack(uintptr_t address) {
+    return address >> 40 == WS_SPACE_STACKS >> 40;
+}
+
 bool ws_space_map(uintptr_t address, size_t bytes); /* Zeroed. False if there is no room. */
 
 /* Between these, the kernel puts new mappings at a fixed address, whatever it has randomised. */

@@ -1,13 +1,19 @@
 #include "world/spin.h"
 
+#include "core/event.h"
 #include "core/words.h"
 #include "world/clock.h"
 #include "world/fault.h"
 
+/* A slice is counted in steps that see something new. Most go unwatched; then one is marked, and if
+ * a later one is just like it, with no progress between, the thread is in a loop that gets nowhere.
+ */
+enum { SLICE = 2048, REPEAT_COST = 64, YIELD_COST = 256, UNWATCHED_STEPS = 128, CYCLE_MAX = 16 };
+
 /* Virtual time passes at about the real rate for the first slices, so that a bounded spin before
  * parking stays short. After that it speeds up, so that waiting out a timer stays cheap. */
 enum { HONEST_SLICES = 512, SLICES_PER_LONG_NAP = 16, SLICES_MAX = 1 << 15 };
-enum { SPINNING_SLICE_NS = 256, WORKING_SLICE_NS = 8 * WS_SLICE };
+enum { SPINNING_SLICE_NS = 256, WORKING_SLICE_NS = 8 * SLICE };
 #define DOUBLING_NAP_NS (50 * WS_MS)
 #define NAP_MOST_NS (3600 * WS_SECOND)
 
@@ -19,6 +25,11 @@ static struct {
     uint64_t nap_ns;
     uint32_t slices, napped_in;
 } quiet;
+
+/* The events so far that show progress. */
+static uint64_t progress(void) {
+    return ws_events_count() - ws_scheduler.own_events;
+}
 
 static bool all_spin(void) {
     for (uint32_t i = 0; i < ws_threads.runnable; i++)
@@ -54,11 +65,11 @@ static void nap_if_due(void) {
     ws_scheduler_nap(quiet.nap_ns);
 }
 
-WS_NOINLINE void ws_spin_end_slice(void) {
-    ws_self->slice = WS_SLICE;
+static void end_slice(void) {
+    ws_self->slice = SLICE;
     if (!ws_simulating()) return;
-    if (quiet.run != ws_world_runs || quiet.progress != ws_spin_progress()) {
-        quiet = (__typeof__(quiet)){ws_world_runs, ws_spin_progress(), .lap = quiet.lap + 1};
+    if (quiet.run != ws_world_runs || quiet.progress != progress()) {
+        quiet = (__typeof__(quiet)){ws_world_runs, progress(), .lap = quiet.lap + 1};
     } else {
         ws_self->spun_in = quiet.lap;
         quiet.slices++;
@@ -70,10 +81,38 @@ WS_NOINLINE void ws_spin_end_slice(void) {
     ws_thread_give_way();
 }
 
+void ws_spin_begin(ws_thread *thread) {
+    thread->slice = SLICE;
+    thread->unwatched = UNWATCHED_STEPS;
+    thread->since_mark = 0;
+    thread->spun_in = UINT64_MAX;
+}
+
+WS_NOINLINE bool ws_spin_look(const void *object, uint64_t state) {
+    ws_thread *self = ws_self;
+    uint64_t likeness =
+        (uintptr_t)object + state * 0x9e3779b97f4a7c15 + ((progress() + ws_scheduler.writes) << 47);
+    self->unwatched = 0;
+    if (!self->since_mark) {
+        self->mark = likeness;
+        self->since_mark = 1;
+    } else if (likeness == self->mark) {
+        self->slice -= (int32_t)self->since_mark * REPEAT_COST;
+        self->since_mark = 1;
+    } else if (++self->since_mark > CYCLE_MAX) {
+        self->slice -= UNWATCHED_STEPS + CYCLE_MAX;
+        self->unwatched = UNWATCHED_STEPS;
+        self->since_mark = 0;
+    }
+    if (self->slice >= 0) return false;
+    end_slice();
+    return true;
+}
+
 void ws_thread_yield(void) {
-    ws_self->slice -= WS_YIELD_COST;
+    ws_self->slice -= YIELD_COST;
     if (ws_self->slice < 0)
-        ws_spin_end_slice();
+        end_slice();
     else
         ws_thread_give_way();
 }

@@ -7,6 +7,7 @@
 static const ws_thread_strategy *const portfolio[] = {&ws_uniform, &ws_rare, &ws_pct,
                                                       &ws_pos,     &ws_surw, &ws_lockstep};
 static const ws_thread_strategy *selected;
+uint64_t ws_dice;
 const ws_thread_strategy *ws_current_strategy = &ws_uniform;
 
 ws_status ws_strategy_select(const char *name) {
@@ -42,13 +43,14 @@ void ws_strategy_begin(void) {
 
     ws_current_strategy = &ws_uniform;
     if (!ws_choice_is_seeded(WS_CHOICE_THREAD)) return;
+    ws_dice = ws_random_next(&ws_choices.random);
     ws_current_strategy = selected ? selected : draw(&ws_choices.random);
-    if (ws_current_strategy->begin) ws_current_strategy->begin(&ws_choices.random);
+    if (ws_current_strategy->begin) ws_current_strategy->begin();
     ws_strategy_admit(ws_self);
 }
 
 void ws_strategy_admit(const ws_thread *thread) {
-    if (ws_current_strategy->admit) ws_current_strategy->admit(&ws_choices.random, thread);
+    if (ws_current_strategy->admit) ws_current_strategy->admit(thread);
 }
 
 void ws_strategy_demote(const ws_thread *thread) {

@@ -8,10 +8,10 @@
 typedef struct {
     const char *name;
     uint32_t share; /* Of the portfolio's runs. */
-    ws_strategy *pick;
+    uint32_t (*pick)(uint32_t options);
     /* These are optional. */
-    void (*begin)(ws_random *random); /* As the second thread starts. */
-    void (*admit)(ws_random *random, const ws_thread *thread);
+    void (*begin)(void); /* As the second thread starts. */
+    void (*admit)(const ws_thread *thread);
     void (*demote)(const ws_thread *thread); /* It yields, or has used up its slice. */
 } ws_thread_strategy;
 
@@ -25,16 +25,24 @@ void ws_strategy_begin(void);
 void ws_strategy_admit(const ws_thread *thread);
 void ws_strategy_demote(const ws_thread *thread);
 
-static WS_INLINE uint32_t ws_strategy_choose(uint32_t options) {
-    return ws_choose(WS_CHOICE_THREAD, options, ws_current_strategy->pick);
+static inline uint32_t ws_strategy_propose(ws_random *random, uint32_t options) {
+    (void)random;
+    return ws_current_strategy->pick(options);
 }
 
-/* The option whose thread has the highest of these priorities, which go by number. */
-static WS_INLINE uint32_t ws_strategy_highest(const uint32_t *priorities, uint32_t options) {
-    uint64_t best = 0;
-    for (uint32_t option = 0; option < options; option++) {
-        uint64_t rank = (uint64_t)priorities[ws_scheduler_option(option)->number] << 32 | option;
-        best = WS_MAX(best, rank);
-    }
-    return (uint32_t)best;
+static WS_INLINE uint32_t ws_strategy_choose(uint32_t options) {
+    return ws_choose(WS_CHOICE_THREAD, options, ws_strategy_propose);
+}
+
+/* A draw for every step, where ws_random_below would cost as much as the step itself. These are the
+ * high bits of Knuth's MMIX generator, which the seed starts in each run. */
+extern uint64_t ws_dice;
+
+static WS_INLINE uint32_t ws_roll(void) {
+    ws_dice = ws_dice * 6364136223846793005 + 1;
+    return (uint32_t)(ws_dice >> 32);
+}
+
+static WS_INLINE uint32_t ws_roll_below(uint32_t bound) {
+    return (uint32_t)((uint64_t)ws_roll() * bound >> 32);
 }

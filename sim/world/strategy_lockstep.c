@@ -7,22 +7,22 @@ enum { HEAD_START_STEPS = 32 };
 
 static uint32_t head_start, slip_odds;
 
-static void begin(ws_random *random) {
-    slip_odds = 4U << 2 * ws_random_below(random, 8);
+static void begin(void) {
+    slip_odds = 4U << 2 * ws_roll_below(8);
 }
 
-static void admit(ws_random *random, const ws_thread *thread) {
-    (void)random, (void)thread;
+static void admit(const ws_thread *thread) {
+    (void)thread;
     head_start = HEAD_START_STEPS;
 }
 
-static uint32_t pick(ws_random *random, uint32_t options) {
+static uint32_t pick(uint32_t options) {
     if (ws_scheduler_option(0) != ws_self) head_start = 0;
     if (head_start) {
         head_start--;
         return 0;
     }
-    if (ws_random_one_in(random, slip_odds)) return ws_random_below(random, options);
+    if (!ws_roll_below(slip_odds)) return ws_roll_below(options);
     return ws_scheduler_option(0) == ws_self;
 }
 

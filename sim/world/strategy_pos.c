@@ -6,22 +6,20 @@
 static uint32_t priorities[WS_THREADS_MAX];
 static const void *last_object; /* Of the step that was picked last. */
 
-static void admit(ws_random *random, const ws_thread *thread) {
-    priorities[thread->number] = (uint32_t)ws_random_next(random);
+static void admit(const ws_thread *thread) {
+    priorities[thread->number] = ws_roll();
     last_object = NULL;
 }
 
-static uint32_t pick(ws_random *random, uint32_t options) {
-    uint64_t bits = ws_random_next(random);
-    priorities[ws_threads.current] = (uint32_t)bits;
+static uint32_t pick(uint32_t options) {
+    priorities[ws_threads.current] = ws_roll();
     const void *conflict = last_object ? last_object : priorities;
     uint64_t best = 0;
     for (uint32_t option = 0; option < options; option++) {
         const ws_thread *thread = ws_scheduler_option(option);
-        bits = bits * 0x9e3779b97f4a7c15 + 1;
         /* Without a branch, which would be as hard to predict as the draw. */
         uint32_t *priority = &priorities[thread->number];
-        *priority ^= (uint32_t)(bits >> 32) & -(uint32_t)(thread->object == conflict);
+        *priority ^= ws_roll() & -(uint32_t)(thread->object == conflict);
         best = WS_MAX(best, (uint64_t)*priority << 32 | option);
     }
     last_object = ws_scheduler_option((uint32_t)best)->object;

@@ -24,16 +24,15 @@ static const ws_thread *creator;
 static bool held[WS_THREADS_MAX];
 static const ws_thread *demoted;
 
-static void begin(ws_random *random) {
+static void begin(void) {
     run++;
     object_count = waited = 0;
     demoted = NULL;
-    odds = 2U << ws_random_below(random, 3);
-    head_start = ws_random_one_in(random, 4) ? 0 : HEAD_START_STEPS;
+    odds = 2U << ws_roll_below(3);
+    head_start = !ws_roll_below(4) ? 0 : HEAD_START_STEPS;
 }
 
-static void admit(ws_random *random, const ws_thread *thread) {
-    (void)random;
+static void admit(const ws_thread *thread) {
     held[thread->number] = false;
     creator = ws_self;
     head_start_left = head_start;
@@ -44,7 +43,7 @@ static void demote(const ws_thread *thread) {
     demoted = thread;
 }
 
-static bool is_selected(ws_random *random, const void *object) {
+static bool is_selected(const void *object) {
     if (!object) return false;
     size_t at = (uintptr_t)object * 0x9e3779b97f4a7c15 >> 55;
     while (slots[at].run == run && slots[at].object != object) at = (at + 1) % SLOTS;
@@ -53,10 +52,10 @@ static bool is_selected(ws_random *random, const void *object) {
     object_count++;
     slots[at].object = object;
     slots[at].run = run;
-    return slots[at].selected = ws_random_one_in(random, odds);
+    return slots[at].selected = !ws_roll_below(odds);
 }
 
-static uint32_t pick_by_place(ws_random *random, uint32_t options) {
+static uint32_t pick_by_place(uint32_t options) {
     enum { PLACES_MAX = 16 };
     uintptr_t places[PLACES_MAX];
     uint32_t place_count = 0;
@@ -66,19 +65,19 @@ static uint32_t pick_by_place(ws_random *random, uint32_t options) {
         while (places[at] != places[place_count]) at++;
         place_count += at == place_count;
     }
-    uintptr_t place = places[ws_random_below(random, place_count)];
-    uint32_t option = ws_random_below(random, options);
+    uintptr_t place = places[ws_roll_below(place_count)];
+    uint32_t option = ws_roll_below(options);
     while (ws_scheduler_option(option)->caller != place) option = (option + 1) % options;
     return option;
 }
 
-static uint32_t pick(ws_random *random, uint32_t options) {
+static uint32_t pick(uint32_t options) {
     bool exempt = ws_self == creator && head_start_left;
     head_start_left -= exempt;
-    held[ws_self->number] = !exempt && is_selected(random, ws_self->object);
+    held[ws_self->number] = !exempt && is_selected(ws_self->object);
     if (!demoted && waited++ < PATIENCE_STEPS) {
         /* Among the others the order matters less, so mostly stay with the same thread. */
-        uint32_t first = ws_random_one_in(random, 4) ? ws_random_below(random, options) : 0;
+        uint32_t first = !ws_roll_below(4) ? ws_roll_below(options) : 0;
         for (uint32_t i = 0; i < options; i++) {
             uint32_t option = first + i < options ? first + i : first + i - options;
             if (!held[ws_scheduler_option(option)->number]) return option;
@@ -86,7 +85,7 @@ static uint32_t pick(ws_random *random, uint32_t options) {
     }
     demoted = NULL;
     waited = 0;
-    return pick_by_place(random, options);
+    return pick_by_place(options);
 }
 
 const ws_thread_strategy ws_surw = {"surw", 2, pick, begin, admit, demote};

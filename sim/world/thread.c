@@ -1,6 +1,7 @@
 /* How threads start and end. */
 #include "world/thread.h"
 
+#include "core/event.h"
 #include "world/arena.h"
 #include "world/fault.h"
 #include "world/locals.h"
@@ -36,9 +37,7 @@ static WS_INLINE void set_up(ws_thread *thread, uint32_t number, ws_fiber *fiber
     thread->round = UINT64_MAX;
     thread->object = NULL;
     thread->caller = (uintptr_t)request.entry;
-    thread->slice = WS_SLICE;
-    thread->since_mark = WS_CYCLE_MAX;
-    thread->mark = thread->spun_in = UINT64_MAX;
+    ws_spin_begin(thread);
     thread->blocked = thread->ended = false;
     thread->clock = thread->fenced_release = thread->unfenced_acquire = 0;
     thread->access.bytes = (ws_range){0};

@@ -61,13 +61,15 @@ static WS_INLINE void join(group *to, const group *from) {
     if (WS_UNLIKELY(wide)) join_rest(to, from);
 }
 
-static WS_INLINE void tick(const ws_thread *thread) {
+static WS_INLINE void tick(ws_thread *thread) {
     static const group units[LANES] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
     ((group *)thread->times)[thread->number / LANES] += units[thread->number % LANES];
+    thread->stamp += (uint64_t)1 << WS_TIME_SHIFT;
 }
 
 static void give_clock(ws_thread *thread) {
     thread->clock = new_clock();
+    thread->stamp = thread->number << WS_THREAD_SHIFT;
     thread->times = (int32_t *)row(thread->clock);
     tick(thread);
 }
@@ -91,17 +93,21 @@ void ws_vector_clock_join(ws_handover *into, ws_handover from) {
 
 WS_INLINE void ws_handover_release(ws_handover *handover) {
     if (!ws_race_tracking) return;
-    const ws_thread *self = ws_self;
+    ws_thread *self = ws_self;
     group *to = writable(handover);
     join(to, (const group *)self->times);
     tick(self);
 }
 
-void ws_handover_replace(ws_handover *handover) {
+WS_INLINE void ws_handover_replace(ws_handover *handover) {
+    if (!ws_race_tracking) return;
     group *to = writable(handover);
-    to[0] = (group){0};
-    if (width > 1) memset(to, 0, width * sizeof *to);
-    ws_handover_release(handover);
+    ws_thread *self = ws_self;
+    if (WS_UNLIKELY(width > 1))
+        memcpy(to, self->times, width * sizeof *to);
+    else
+        *to = *(const group *)self->times;
+    tick(self);
 }
 
 WS_INLINE void ws_handover_acquire(const ws_handover *handover) {
