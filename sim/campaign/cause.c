@@ -65,7 +65,8 @@ static uint32_t traits_of_cancel(uint8_t state, bool woken) {
 
 static uint32_t traits_of(const ws_event *event) {
     switch (event->kind) {
-    case WS_EVENT_WAKE: return traits_of_wake(event->detail);
+    case WS_EVENT_WAKE:
+        return traits_of_wake(event->detail) | (ws_scene.dropping ? TRAIT(DESTRUCTOR) : 0);
     case WS_EVENT_CANCEL: return traits_of_cancel(event->detail, !debts.items[event->task].paid);
     case WS_EVENT_RELEASE: {
         /* A burst gives up its handles as it goes, which is no more unusual than the burst. */
@@ -80,7 +81,7 @@ static uint32_t traits_of(const ws_event *event) {
     case WS_EVENT_SPAWN:
         return (event->detail == WS_SPAWN_ROOT ? TRAIT(BLOCK_ON) : 0) |
                (event->detail & WS_SPAWN_LATE ? TRAIT(LATE_SPAWN) : 0) |
-               (ws_scene.live >= CROWD ? TRAIT(CROWD) : 0);
+               (ws_scene.tasks - ws_scene.dropped >= CROWD ? TRAIT(CROWD) : 0);
     case WS_EVENT_CALL: return event->detail == WS_HOOK_SHUTDOWN ? TRAIT(SHUTDOWN) : 0;
     case WS_EVENT_TEARDOWN: return event->detail ? TRAIT(BUSY_TEARDOWN) : 0;
     case WS_EVENT_POLL: return ws_scene.polls >= LONG_RUN ? TRAIT(LONG_RUN) : 0;
@@ -200,6 +201,8 @@ void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *ch
 }
 
 void ws_cause_generalise(ws_cause *cause) {
+    /* What goes wrong at a certain size can be met in as many ways as a queue is used. */
+    if (cause->traits & TRAIT(CROWD)) cause->traits = TRAIT(CROWD);
     if (cause->traits & TRAIT(LATE_SPAWN)) cause->traits &= ~(TRAIT(SHUTDOWN) | TRAIT(DESTRUCTOR));
 }
 

@@ -10,7 +10,7 @@ typedef enum {
     WS_CHOICE_ACTOR,      /* Which outside actor steps, or whether the clock moves instead. */
     WS_CHOICE_LANDING,    /* Where the next outside step lands: when idle, at once, or in a poll. */
     WS_CHOICE_TIMER,      /* Which of several timers that are due together goes first. */
-    WS_CHOICE_OVERSLEEP,  /* How far the clock moves past a deadline. */
+    WS_CHOICE_OVERSLEEP,  /* How near to a deadline the clock stops. */
     WS_CHOICE_FUEL,       /* How long endless statements last. */
     WS_CHOICE_WAKE_STYLE, /* Whether waiters are woken by value or by reference. */
     WS_CHOICE_TEARDOWN,   /* What happens to the wakers that are left at the end. */

@@ -74,11 +74,16 @@ static void fire_due_timers(void) {
         ws_timers_fire_due();
 }
 
+/* Stopping just short of one of the executor's timers gives it the chance to fire too soon. */
+static uint64_t choose_waking_time(uint64_t due_ns) {
+    static const int64_t oversleeps_ns[] = {0, 1, WS_MS / 2, 3 * WS_MS, 70 * WS_MS, -1, -1};
+    bool own = due_ns == ws_timer_next_deadline(true) && due_ns > ws_now_ns + 1;
+    uint32_t options = WS_COUNT(oversleeps_ns) - (own ? 0 : 2);
+    return due_ns + (uint64_t)oversleeps_ns[ws_choose(WS_CHOICE_OVERSLEEP, options, ws_often_dull)];
+}
+
 static void move_clock_toward(uint64_t due_ns, bool parked) {
-    static const uint64_t oversleeps_ns[] = {0, 1, WS_MS / 2, 3 * WS_MS, 70 * WS_MS};
-    if (!parked)
-        due_ns +=
-            oversleeps_ns[ws_choose(WS_CHOICE_OVERSLEEP, WS_COUNT(oversleeps_ns), ws_often_dull)];
+    if (!parked) due_ns = choose_waking_time(due_ns);
     uint64_t thread_due_ns = ws_threads.started > 1 || parked ? ws_clock_next_deadline() : WS_NEVER;
     move_clock(thread_due_ns > ws_now_ns ? WS_MIN(due_ns, thread_due_ns) : due_ns, parked);
     fire_due_timers();
@@ -173,9 +178,11 @@ static bool feed_once(void) {
 WS_NOINLINE void ws_feed(const ws_task *task) {
     if (idle.in_feed || (!task && ws_scene.dropping)) return;
     idle.in_feed = true;
+    ws_scene.dropping += !task;
     while (ws_scene.feeding && ws_scene.active == (task != NULL) &&
            !(task && (task->state & WS_TASK_OWED)) && feed_once()) {
     }
+    ws_scene.dropping -= !task;
     idle.in_feed = false;
 }
 
