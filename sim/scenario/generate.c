@@ -142,6 +142,8 @@ static void add_cancel(draft *d, uint32_t task) {
     uint32_t actor = actor_for(d, task);
     act(d, actor, WS_OP_CANCEL, task, 0);
     if (one_in(d, 6)) act(d, actor, WS_OP_CANCEL, task, 0);
+    /* Whoever cancels a task seldom has further use for its handle. */
+    if (one_in(d, 3)) act(d, actor, WS_OP_DETACH, task, 0);
 }
 
 static void add_detach(draft *d, uint32_t task) {
@@ -198,7 +200,10 @@ static void add_guard(draft *d, uint32_t task) {
 
 static void add_endless(draft *d, uint32_t task) {
     uint32_t event = d->events++;
-    add(d, task, WS_OP_YIELD_UNTIL + below(d, 3), event, 0);
+    uint32_t op = WS_OP_YIELD_UNTIL + below(d, 3);
+    /* It takes several to keep every worker of a pool busy. */
+    uint32_t count = one_in(d, 3) ? 1 + below(d, d->tasks) : 1;
+    for (uint32_t i = 0; i < count; i++) add(d, (task + i) % d->tasks, op, event, 0);
     if (one_in(d, 2)) act(d, actor_for(d, task), WS_OP_FIRE, event, 0);
 }
 
