@@ -5,6 +5,7 @@
 #include "os/sync.h"
 #include "world/heap_fault.h"
 #include "world/race.h"
+#include "world/rust_std.h"
 #include "world/snapshot.h"
 
 enum { ORDER_MASK = 0x7fff }; /* gcc keeps hints above the order. */
@@ -51,6 +52,8 @@ static bool fails_weakly(void) {
 
 #define ATOMICS(bits)                                                                              \
     WS_TSAN_HOOK(word##bits, atomic##bits##_load, const word##bits *address, int order) {          \
+        if (sizeof *address == sizeof(size_t) && address == ws_rust_panic_count && !*address)      \
+            return 0;                                                                              \
         before(address, (uint64_t)*address, WS_CALLER);                                            \
         after(address, sizeof *address, WS_ATOMIC_LOAD, order, WS_CALLER);                         \
         return *address;                                                                           \

@@ -100,3 +100,10 @@ bool ws_cpu_has_atomics(const unsigned char *code, size_t size) {
     }
     return false;
 }
+
+void ws_cpu_remove_pauses(unsigned char *code, size_t size) {
+    static const unsigned char pause_then_load[] = {0xf3, 0x90, 0x8b};
+    enum { WIDE_NOP_PREFIX = 0x66 };
+    for (size_t i = 0; i + sizeof pause_then_load <= size; i++)
+        if (!memcmp(code + i, pause_then_load, sizeof pause_then_load)) code[i] = WIDE_NOP_PREFIX;
+}

@@ -36,3 +36,6 @@ void ws_cpu_flatten_descriptor(uintptr_t *descriptor);
 
 /* Whether the machine code holds a compare-and-swap or an atomic add of its own. */
 bool ws_cpu_has_atomics(const unsigned char *code, size_t size);
+
+/* Makes a no-op of each instruction by which a spin loop in the function idles before a load. */
+void ws_cpu_remove_pauses(unsigned char *code, size_t size);

@@ -6,6 +6,7 @@
 #include "world/clock.h"
 #include "world/locals.h"
 #include "world/module.h"
+#include "world/rust_std.h"
 #include "world/scheduler.h"
 #include "world/snapshot.h"
 #include "world/world.h"
@@ -143,6 +144,7 @@ static void take_snapshot(void) {
         int file = open(module->path, O_RDONLY | O_CLOEXEC);
         Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
         if (i == 0) identify(elf);
+        ws_rust_std_adapt(module, elf);
         save_globals(module, elf);
         elf_end(elf);
         close(file);

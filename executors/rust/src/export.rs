@@ -2,12 +2,11 @@
 
 use crate::diagnostics::{c_text, report_panics};
 use crate::host::{Hook, HookWith, Pointer, RawWaker, SpawnHook, Table, TimerHook};
-use crate::task::adopt_waker;
+use crate::task::{adopt_waker, keep_timer};
 use crate::{BlockOn, Cancel, Executor, Flag, Run, Shutdown, Spawn, Task, Timers};
 use std::cell::Cell;
 use std::future::Future;
 use std::marker::PhantomData;
-use std::sync::Mutex;
 use std::task::Context;
 use std::time::Duration;
 
@@ -156,7 +155,6 @@ struct Instance<E> {
     /// Null once the executor's drop has begun, since no `&E` may be made from then on.
     executor: Cell<*mut E>,
     stopped: Cell<bool>,
-    timers: Mutex<Vec<Box<dyn Send>>>,
 }
 
 // The host calls each of these with what `create` returned, up to the end of `destroy`.
@@ -173,13 +171,12 @@ extern "C" fn create<E: Executor>() -> Pointer {
     let instance = Instance {
         executor: Cell::new(Box::into_raw(Box::new(E::create()))),
         stopped: Cell::new(false),
-        timers: Mutex::default(),
     };
     Box::into_raw(Box::new(instance)).cast()
 }
 
 unsafe extern "C" fn spawn<E: Spawn>(this: Pointer, task: Pointer) -> Pointer {
-    let task = Task(task);
+    let task = Task::new(task);
     match executor::<E>(this) {
         Some(executor) => Box::into_raw(Box::new(executor.spawn(task))).cast(),
         None => std::ptr::null_mut(),
@@ -207,7 +204,7 @@ unsafe extern "C" fn run<E: Run>(this: Pointer) {
 
 unsafe extern "C" fn block_on<E: BlockOn>(this: Pointer, root: Pointer) {
     if let Some(executor) = executor::<E>(this) {
-        executor.block_on(Task(root));
+        executor.block_on(Task::new(root));
     }
 }
 
@@ -220,8 +217,8 @@ unsafe extern "C" fn wake_after<E: Timers>(this: Pointer, delay_ns: u64, waker: 
     let mut context = Context::from_waker(&waker);
     if timer.as_mut().poll(&mut context).is_ready() {
         waker.wake();
-    } else if let Ok(mut timers) = instance::<E>(this).timers.lock() {
-        timers.push(Box::new(timer));
+    } else {
+        keep_timer(timer);
     }
 }
 
@@ -234,9 +231,6 @@ unsafe extern "C" fn shutdown<E: Shutdown>(this: Pointer) {
 
 unsafe extern "C" fn destroy<E>(this: Pointer) {
     let instance = instance::<E>(this);
-    if let Ok(mut timers) = instance.timers.lock() {
-        timers.clear();
-    }
     drop(Box::from_raw(
         instance.executor.replace(std::ptr::null_mut()),
     ));

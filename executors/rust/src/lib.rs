@@ -88,7 +88,7 @@ pub trait BlockOn: Executor {
 /// The executor's own timers. Without this, the simulator's clock does the waking.
 pub trait Timers: Executor {
     /// The future is polled once, and the timer has fired when it is ready or wakes its waker. It is
-    /// dropped just before the executor.
+    /// dropped with its task, or when that sets another.
     fn sleep(&self, delay: Duration) -> impl Future + Send + 'static;
 }
 

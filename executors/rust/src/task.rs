@@ -2,14 +2,32 @@
 //! neither side knows the other's layout.
 
 use crate::host::{self, Pointer};
+use std::cell::Cell;
 use std::ffi::CStr;
 use std::future::Future;
 use std::pin::Pin;
 use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
 
 /// A task of the scenario: an ordinary future, whose polls and drop the simulator judges.
-#[derive(Debug)]
-pub struct Task(pub(crate) Pointer);
+pub struct Task {
+    raw: Pointer,
+    /// A task waits for one timer at a time. As in a real future, giving that up drops it.
+    timer: Timer,
+}
+
+type Timer = Option<Pin<Box<dyn Send>>>;
+
+thread_local! {
+    /// That of the task whose poll is innermost on this thread.
+    static POLLED_TIMER: Cell<*mut Timer> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+/// Gives the timer to the task that asked for it, in whose poll the host calls `wake_after`.
+pub(crate) fn keep_timer(timer: Pin<Box<dyn Send>>) {
+    // SAFETY: the pointer is set only during a poll, which does not touch the field.
+    let slot = unsafe { POLLED_TIMER.get().as_mut() };
+    *slot.expect("timers are set in a poll") = Some(timer);
+}
 
 // SAFETY: the host takes polls and drops from any simulated thread, and reports those that the
 // executor promised not to make.
@@ -17,10 +35,14 @@ unsafe impl Send for Task {}
 unsafe impl Sync for Task {}
 
 impl Task {
+    pub(crate) fn new(raw: Pointer) -> Self {
+        Self { raw, timer: None }
+    }
+
     /// Its name in the scenario.
     pub fn name(&self) -> String {
         // SAFETY: the task is alive, and the host's text lasts for the run.
-        let name = unsafe { CStr::from_ptr(host::ws_task_name(self.0)) };
+        let name = unsafe { CStr::from_ptr(host::ws_task_name(self.raw)) };
         name.to_string_lossy().into_owned()
     }
 }
@@ -29,13 +51,20 @@ impl Future for Task {
     type Output = ();
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let borrowed = host::RawWaker {
             data: std::ptr::from_ref(context.waker()).cast_mut().cast(),
             vtable: &EXECUTOR_WAKER,
         };
-        // SAFETY: the host only clones a borrowed waker or wakes it by reference, within the call.
-        match unsafe { host::ws_task_poll(self.0, &borrowed) } {
+        let raw = self.raw;
+        let poll = POLLED_TIMER.with(|polled| {
+            let outer = polled.replace(&mut self.timer);
+            // SAFETY: the host only clones a borrowed waker or wakes it by reference, in the call.
+            let poll = unsafe { host::ws_task_poll(raw, &borrowed) };
+            polled.set(outer);
+            poll
+        });
+        match poll {
             host::READY => Poll::Ready(()),
             _ => Poll::Pending,
         }
@@ -46,7 +75,7 @@ impl Drop for Task {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: the host hands each task over once.
-        unsafe { host::ws_task_drop(self.0) }
+        unsafe { host::ws_task_drop(self.raw) }
     }
 }
 
