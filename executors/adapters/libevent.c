@@ -33,8 +33,8 @@ const ws_loop *wakesim_loop(void) {
     static const ws_loop table = {
         .struct_size = sizeof table,
         .name = "libevent",
-        .flags = WS_REMOTE_WAKE | WS_REMOTE_SPAWN | WS_REMOTE_CANCEL | WS_LOCAL_TASKS |
-                 WS_CACHED_CLOCK,
+        .flags =
+            WS_REMOTE_WAKE | WS_REMOTE_SPAWN | WS_REMOTE_CANCEL | WS_LOCAL_TASKS | WS_CACHED_CLOCK,
         .create = create,
         .source_new = make_event,
         .source_signal = source_signal,

@@ -1,6 +1,7 @@
 #include "campaign/recording.h"
 
 #include "campaign/process.h"
+#include "scenario/loop.h"
 #include "scenario/scene.h"
 #include "world/clock.h"
 
@@ -116,7 +117,8 @@ static void find_waivers(const request *r, ws_phase ended_in) {
         ws_phase from;
     } waivers[] = {
         {WS_LATE_DROPS, WS_KIND_BIT(WS_MISSING_DROP), WS_PHASE_OPEN},
-        {WS_CACHED_CLOCK, WS_KIND_BIT(WS_TIMER_EARLY), WS_PHASE_OPEN},
+        {WS_CACHED_CLOCK, WS_KIND_BIT(WS_TIMER_EARLY) | WS_KIND_BIT(WS_TIMER_MISSED),
+         WS_PHASE_OPEN},
         {WS_LOCAL_TASKS, WS_KIND_BIT(WS_WRONG_THREAD), WS_PHASE_OPEN},
         {WS_BORROWED_WAKERS, WS_KIND_BIT(WS_CRASH) | WS_KIND_BIT(WS_USE_AFTER_FREE), WS_PHASE_GONE},
         {WS_NO_SPAWN_IN_DESTROY, WS_KINDS_ALL, WS_PHASE_DESTROYING},
@@ -127,6 +129,7 @@ static void find_waivers(const request *r, ws_phase ended_in) {
         uint32_t flag = waivers[i].flag;
         /* WS_LOCAL_TASKS is a promise, so it is taking it back that waives. */
         if (((declared & flag) != 0) != (flag == WS_LOCAL_TASKS)) continue;
+        if (ws_stage_loop() && (flag & WS_FLAGS_NOT_FOR_LOOPS)) continue;
         if (!(found & waivers[i].kinds) || ended_in < waivers[i].from) continue;
         ws_stage.executor.flags = declared ^ flag;
         uint32_t kinds = ws_run(r->scenario, r->choices).kinds;

@@ -3,6 +3,7 @@
 #include "report/finding.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "scenario/loop.h"
 #include "scenario/scene.h"
 #include "world/image.h"
 
@@ -10,12 +11,40 @@
 
 enum { TRIAL_RUNS = 5000 };
 
-static json_t *hooks_json(const ws_executor *table, json_t *advice) {
-    const struct {
-        const char *name;
-        bool present;
-        const char *without;
-    } hooks[] = {
+typedef struct {
+    const char *name;
+    bool present;
+    const char *without;
+} hook;
+
+static json_t *hooks_json(const hook *hooks, size_t count, json_t *advice) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (hooks[i].present)
+            json_array_append_new(names, json_string(hooks[i].name));
+        else if (hooks[i].without)
+            json_array_append_new(advice, json_string(hooks[i].without));
+    }
+    return names;
+}
+
+static json_t *loop_hooks_json(const ws_loop *table, json_t *advice) {
+    const hook hooks[] = {
+        {"post", table->post, NULL},
+        {"sources", table->source_new, NULL},
+        {"timers", table->timer_new, "Without timers, the simulator's clock wakes sleeping tasks."},
+        {"run", table->run, NULL},
+        {"turn", table->turn, NULL},
+        {"run_until_stopped", table->run_until_stopped,
+         table->run || table->turn
+             ? "Without run_until_stopped, the loop is never seen to block."
+             : "With no hook to run it, the loop's own threads must do the calling back."},
+    };
+    return hooks_json(hooks, WS_COUNT(hooks), advice);
+}
+
+static json_t *executor_hooks_json(const ws_executor *table, json_t *advice) {
+    const hook hooks[] = {
         {"spawn", table->spawn, "Without spawn, only roots run."},
         {"cancel", table->cancel, "Without cancel, a cancelled task is woken and returns ready."},
         {"release", table->release, NULL},
@@ -28,14 +57,7 @@ static json_t *hooks_json(const ws_executor *table, json_t *advice) {
          "Without wake_after, the simulator's clock wakes sleeping tasks."},
         {"shutdown", table->shutdown, "Without shutdown, that statement does nothing."},
     };
-    json_t *names = json_array();
-    for (size_t i = 0; i < WS_COUNT(hooks); i++) {
-        if (hooks[i].present)
-            json_array_append_new(names, json_string(hooks[i].name));
-        else if (hooks[i].without)
-            json_array_append_new(advice, json_string(hooks[i].without));
-    }
-    return names;
+    return hooks_json(hooks, WS_COUNT(hooks), advice);
 }
 
 static void add_declarations(json_t *report) {
@@ -45,7 +67,8 @@ static void add_declarations(json_t *report) {
     json_t *advice = json_array();
     json_t *flags = json_array();
     json_t *unmodelled = json_array();
-    json_t *hooks = hooks_json(table, advice);
+    json_t *hooks = ws_stage_loop() ? loop_hooks_json(ws_stage_loop(), advice)
+                                    : executor_hooks_json(table, advice);
     for (size_t bit = 0; bit < WS_COUNT(ws_flag_names); bit++)
         if ((table->flags >> bit) & 1)
             json_array_append_new(flags, json_string(ws_flag_names[bit]));

@@ -24,6 +24,7 @@ uint32_t ws_fair_polls(void); /* The polls so far, less those under an unfair th
 
 /* timer-missed and timer-early. */
 void ws_timing_begin(void);
+void ws_timing_judge_wait(void); /* Of a callback loop's next timer, which may have starved. */
 void ws_timing_observe(ws_event_kind kind, uint8_t detail, uint32_t task, uint64_t value);
 
 /* The findings that blame a task. */

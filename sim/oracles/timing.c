@@ -6,10 +6,12 @@
 static struct {
     const ws_timer *timer;
     uint32_t since_poll;
+    bool starved;
 } overdue;
 
 void ws_timing_begin(void) {
     overdue.timer = NULL;
+    overdue.starved = false;
 }
 
 static void report_missed(const ws_timer *timer, ws_when when) {
@@ -33,14 +35,22 @@ static WS_NOINLINE void judge_under_load(void) {
     if (overdue.timer != timer) {
         overdue.timer = timer;
         overdue.since_poll = ws_fair_polls();
+        overdue.starved = false;
     } else if (ws_fair_polls() - overdue.since_poll > ws_scene_bound()) {
-        /* To a callback loop, a timer that is due is one more callback that waits for its turn. */
+        /* To a callback loop, a timer that is due is one more callback that waits for its turn. So
+         * it is judged when it comes, and one that never does is missed instead. */
         if (ws_stage_loop())
-            ws_find(WS_STARVATION, WS_WHEN_TIMER_DUE, timer->task->cursor.by,
-                    ws_now_ns - timer->deadline_ns, ws_scene_bound());
+            overdue.starved = true;
         else
             report_missed(timer, WS_WHEN_BUSY);
     }
+}
+
+WS_NOINLINE void ws_timing_judge_wait(void) {
+    const ws_timer *timer = overdue.timer;
+    if (overdue.starved && timer == ws_timer_next(true))
+        ws_find(WS_STARVATION, WS_WHEN_TIMER_DUE, timer->task->cursor.by,
+                ws_now_ns - timer->deadline_ns, ws_scene_bound());
 }
 
 WS_INLINE void ws_timing_observe(ws_event_kind kind, uint8_t detail, uint32_t task,
@@ -49,6 +59,7 @@ WS_INLINE void ws_timing_observe(ws_event_kind kind, uint8_t detail, uint32_t ta
         ws_chances[WS_TIMER_MISSED] += detail;
     } else if (kind == WS_EVENT_TIMER_FIRE && detail) {
         ws_chances[WS_TIMER_EARLY]++;
+        if (overdue.starved && overdue.timer->task->cursor.by == task) ws_timing_judge_wait();
         if (ws_now_ns < value) ws_find(WS_TIMER_EARLY, WS_WHEN_ANY, task, value - ws_now_ns, 0);
     } else if (kind == WS_EVENT_TIMER_OVERDUE) {
         judge_under_load();

@@ -32,7 +32,10 @@ void ws_oracles_begin(void) {
 }
 
 void ws_oracles_end(bool cut_short) {
-    if (cut_short) ws_fairness_judge_unpaid();
+    if (cut_short) {
+        ws_fairness_judge_unpaid();
+        ws_timing_judge_wait();
+    }
     ws_fairness_count_chances();
     ws_lifecycle_count_chances();
     ws_chances[WS_BUSY_SPIN] += ws_scene.polls;

@@ -164,8 +164,8 @@ static void explain_timer(const account *a, ws_kind kind) {
                 ws_duration_word(finding->amount).text);
     else if (kind == WS_STARVATION)
         fprintf(a->out,
-                ". %s after that, the loop was still making other callbacks and had not fired it. "
-                "Its starvation bound is %s polls.",
+                ". The loop kept it waiting for %s while it made other callbacks. Its starvation "
+                "bound is %s polls.",
                 ws_duration_word(finding->amount).text, ws_count_word(finding->limit).text);
     else
         fprintf(a->out,

@@ -285,7 +285,9 @@ bool ws_resolve_stall(void) {
     bool between_runs = idle.awaiting_quiet && ws_stage.executor.run;
     if (between_runs && idle.foreign_calls_seen != ws_scene.foreign_calls)
         return resume_first_thread();
-    bool nothing_to_judge = !ws_scene.active && !ws_scene.drops_due &&
+    /* A thread that seems to spin may be on its way to a timer. */
+    bool timer_in_hand = ws_threads.runnable && ws_timer_next_deadline(true) <= ws_now_ns;
+    bool nothing_to_judge = !ws_scene.active && !ws_scene.drops_due && !timer_in_hand &&
                             (ws_scene.phase < WS_PHASE_DESTROYING || !ws_scene.live);
     if (!nothing_to_judge && deadline_ns != WS_NEVER) {
         move_clock(WS_MIN(deadline_ns, patience_ns), !between_runs);

@@ -35,7 +35,6 @@ static void destroy(void *self) {
 }
 
 static const char *problem_with(const ws_loop *loop) {
-    const uint32_t waker_flags = WS_LATE_DROPS | WS_BORROWED_WAKERS | WS_NO_SPAWN_IN_DESTROY;
     int source_hooks = !!loop->source_new + !!loop->source_signal + !!loop->source_free;
     int timer_hooks = !!loop->timer_new + !!loop->timer_start + !!loop->timer_free;
     if (loop->struct_size < offsetof(ws_loop, starvation_bound))
@@ -48,7 +47,7 @@ static const char *problem_with(const ws_loop *loop) {
     if (loop->run && loop->turn) return "its table has both 'run' and 'turn'; give one";
     if (!loop->run_until_stopped != !loop->stop)
         return "its table needs both 'run_until_stopped' and 'stop', or neither";
-    if (loop->flags & waker_flags)
+    if (loop->flags & WS_FLAGS_NOT_FOR_LOOPS)
         return "WS_LATE_DROPS, WS_BORROWED_WAKERS and WS_NO_SPAWN_IN_DESTROY do not apply to a "
                "ws_loop, whose tasks and wakers are the host's";
     return NULL;
