@@ -2,6 +2,7 @@
 #define VARIANTS(X)                                                                                \
     X(sources)                                                                                     \
     X(no_timers)                                                                                   \
+    X(one_worker)                                                                                  \
     X(runs_leftovers)                                                                              \
     X(unlocks_before_wait)                                                                         \
     X(posts_without_lock)                                                                          \
@@ -33,6 +34,10 @@ typedef struct {
     pthread_t workers[WORKERS];
     bool closed;
 } pool;
+
+static int worker_count(void) {
+    return WITH(one_worker) ? 1 : WORKERS;
+}
 
 static uint64_t now_ns(void) {
     struct timespec now;
@@ -97,7 +102,7 @@ static void *create(void) {
     pool *p = malloc(sizeof *p);
     *p = (pool){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&p->queue);
-    for (int i = 0; i < WORKERS; i++) pthread_create(&p->workers[i], NULL, work, p);
+    for (int i = 0; i < worker_count(); i++) pthread_create(&p->workers[i], NULL, work, p);
     return p;
 }
 
@@ -149,7 +154,7 @@ static void destroy(void *self) {
     p->closed = true;
     pthread_cond_broadcast(&p->changed);
     pthread_mutex_unlock(&p->lock);
-    for (int i = 0; i < WORKERS; i++) pthread_join(p->workers[i], NULL);
+    for (int i = 0; i < worker_count(); i++) pthread_join(p->workers[i], NULL);
     for (item *it = TAILQ_FIRST(&p->queue), *next = NULL; it; it = next) {
         next = TAILQ_NEXT(it, link);
         free(it);
