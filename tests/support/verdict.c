@@ -11,7 +11,7 @@ enum {
     STATEMENTS_MAX = 10,
     PREEMPTIONS_MAX = 3
 };
-enum { EXECUTOR, WITH, FINDINGS, ALSO, COLUMNS };
+enum { EXECUTOR, WITH, FINDINGS, ALSO, PREEMPTIONS, COLUMNS };
 
 static test_result check(const test_verdict *expected, uint64_t runs) {
     const char *const *options = expected->options;
@@ -56,7 +56,8 @@ static const char *objection(const test_verdict *expected, test_result result) {
         if (tasks > expected->tasks_max || statements > expected->statements_max)
             return test_format("shrunk only to %lld tasks and %lld statements", tasks, statements);
         json_int_t preemptions = number_field(finding, "preemptions");
-        if (preemptions > PREEMPTIONS_MAX)
+        if (preemptions > expected->preemptions_max &&
+            strstr(expected->findings, text_field(finding, "kind")))
             return test_format("shrunk only to %lld preemptions", preemptions);
     }
     return NULL;
@@ -90,7 +91,8 @@ static void assert_rows(const char *manifest, bool correct, uint64_t runs) {
             .also = strcmp(row[ALSO], "-") != 0 ? row[ALSO] : NULL,
             .runs = runs,
             .tasks_max = TASKS_MAX,
-            .statements_max = STATEMENTS_MAX});
+            .statements_max = STATEMENTS_MAX,
+            .preemptions_max = strtol(row[PREEMPTIONS], NULL, 10)});
     }
     if (wrong || !tried) fail_msg("%zu of %zu executors were misjudged", wrong, tried);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *also;       /* Kinds of any further findings that are allowed, or NULL. */
     uint64_t runs;          /* Within which the bugs are caught, or over which it stays clean. */
     json_int_t tasks_max, statements_max; /* For each shrunk scenario. */
+    json_int_t preemptions_max;           /* For each expected finding. */
 } test_verdict;
 
 /* Explains a failure on standard error, so that one test can show them all. */
