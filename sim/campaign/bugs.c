@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { PREEMPTIONS_WHEN_SHRUNK = 8 };
+
 uint32_t ws_bugs_explain(const ws_bug_list *list, const ws_cause *cause) {
     for (size_t i = 0; i < list->known.count; i++)
         if (ws_cause_explains(&list->known.items[i].cause, cause)) return list->known.items[i].bug;
@@ -85,10 +87,20 @@ static bool study(const ws_bug_list *list, const ws_failure *failure, ws_bug *bu
     return true;
 }
 
+static uint64_t size_of(const ws_bug *bug) {
+    return bug->example.scenario.statements.count + 3 * bug->recording.preemptions;
+}
+
+/* A rare race can defeat the shrinker, and what it then seems to need means little. */
+static bool is_unshrunk(const ws_bug *bug) {
+    return bug->recording.preemptions > PREEMPTIONS_WHEN_SHRUNK && !bug->cause.site;
+}
+
 static bool is_better_example(const ws_bug *a, const ws_bug *b) {
+    if (is_unshrunk(a) != is_unshrunk(b)) return is_unshrunk(b);
     if (ws_cause_fingerprint(&a->cause) != ws_cause_fingerprint(&b->cause))
         return ws_cause_is_simpler(&a->cause, &b->cause);
-    return a->example.scenario.statements.count < b->example.scenario.statements.count;
+    return size_of(a) < size_of(b);
 }
 
 /* Folds one bug of the list into `into`, which is not in it yet and is known as WS_NONE. */
@@ -117,12 +129,19 @@ static uint32_t waivers_of(const ws_bug *bug) {
     return bug->recording.ending.waivers[bug->cause.kind];
 }
 
-static uint32_t first_match(const ws_bug_list *list, const ws_bug *bug, const ws_cause *cause) {
+/* Reasons to take two bugs for one, whatever their causes. */
+static bool look_alike(const ws_bug *a, const ws_bug *b) {
+    if (a->cause.kind != b->cause.kind) return false;
     /* To whoever reads them, findings that one flag waives are one decision to make. */
-    for (uint32_t i = 0; i < list->bugs.count; i++) {
-        const ws_bug *other = &list->bugs.items[i];
-        if (other->cause.kind == cause->kind && (waivers_of(other) & waivers_of(bug))) return i;
-    }
+    if (is_unshrunk(a) || is_unshrunk(b) || (waivers_of(a) & waivers_of(b))) return true;
+    const char *waiting = a->recording.ending.fault.site;
+    return a->cause.kind == WS_DEADLOCK && *waiting &&
+           !strcmp(waiting, b->recording.ending.fault.site);
+}
+
+static uint32_t first_match(const ws_bug_list *list, const ws_bug *bug, const ws_cause *cause) {
+    for (uint32_t i = 0; i < list->bugs.count; i++)
+        if (look_alike(&list->bugs.items[i], bug)) return i;
     for (size_t i = 0; i < list->known.count; i++) {
         const ws_known_cause *known = &list->known.items[i];
         if (known->shrunk && known->bug != WS_NONE && ws_causes_match(&known->cause, cause))

@@ -213,7 +213,8 @@ static bool share_a_site(const ws_cause *a, const ws_cause *b) {
 bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure) {
     if (!share_a_site(bug, failure) || (bug->traits & ~failure->traits)) return false;
     /* A bug that needs nothing unusual would otherwise hide every other of its kind. */
-    return bug->traits || bug->situation == failure->situation;
+    return bug->traits || bug->situation == failure->situation ||
+           failure->situation == WS_SITUATION_ANY;
 }
 
 bool ws_causes_match(const ws_cause *a, const ws_cause *b) {

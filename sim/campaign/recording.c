@@ -4,7 +4,9 @@
 #include "scenario/loop.h"
 #include "scenario/scene.h"
 #include "world/clock.h"
+#include "world/place.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,13 +14,21 @@
 enum {
     ENTRIES_MAX = 3000000,
     NOTE_LENGTH_MAX = 1024,
+    PLACES_MAX = 2000,
     /* Repeats, and the events that they may take in all, to show nondeterminism. */
     REPEATS = 8,
     REPEATS_IF_SUSPECTED = 2000,
     REPEATED_EVENTS = 4000000
 };
 
-typedef enum { PART_ENTRY, PART_NOTE, PART_DECISION, PART_OUTPUT, PART_ENDING } part_kind;
+typedef enum {
+    PART_ENTRY,
+    PART_NOTE,
+    PART_PLACE,
+    PART_DECISION,
+    PART_OUTPUT,
+    PART_ENDING
+} part_kind;
 
 typedef struct {
     uint32_t kind, size;
@@ -31,11 +41,17 @@ typedef struct {
     bool unbuffered;
 } request;
 
+typedef struct {
+    uint64_t entry;
+    ws_stack stack;
+} preemption;
+
 /* The child's side. */
 static struct {
     FILE *out; /* NULL unless a run is being recorded. */
     uint64_t entries;
     WS_LIST(ws_event) events;
+    WS_LIST(preemption) preemptions;
     size_t compared;
     ws_ending ending;
 } tape;
@@ -47,7 +63,7 @@ static void write_part(FILE *out, part_kind kind, const void *bytes, size_t size
 }
 
 static ws_entry entry_now(const ws_event *event) {
-    return (ws_entry){*event, ws_now_ns, ws_threads.current};
+    return (ws_entry){*event, ws_now_ns, ws_threads.current, 0};
 }
 
 static void write_entry(const ws_event *event) {
@@ -59,6 +75,10 @@ static void write_entry(const ws_event *event) {
 static void on_event(void *context, const ws_event *event) {
     (void)context;
     if (tape.entries < ENTRIES_MAX) WS_PUSH(&tape.events, *event);
+    /* It is emitted on the stack of the thread that is stopped. */
+    if (ws_is_preemption(event) && tape.entries < ENTRIES_MAX &&
+        tape.preemptions.count < PLACES_MAX)
+        WS_PUSH(&tape.preemptions, (preemption){tape.entries, ws_stack_here()});
     if (tape.entries < (event->kind == WS_EVENT_SAY ? 2 : 1) * (uint64_t)ENTRIES_MAX)
         write_entry(event);
 }
@@ -77,6 +97,18 @@ void ws_note(const char *format, ...) {
     va_end(arguments);
     write_entry(&(ws_event){WS_EVENT_NOTE, 0, WS_NONE, WS_BY_HOST, WS_NONE, 0});
     write_part(tape.out, PART_NOTE, text, strlen(text) + 1);
+}
+
+/* Each is the entry's number, a space and the text. */
+static void write_places(FILE *out) {
+    for (size_t i = 0; i < tape.preemptions.count; i++) {
+        const ws_place *place = NULL;
+        if (!ws_stack_places(&tape.preemptions.items[i].stack, &place, 1)) continue;
+        char *text = ws_format("%" PRIu64 " %s (%s)", tape.preemptions.items[i].entry,
+                               place->function, place->source);
+        write_part(out, PART_PLACE, text, strlen(text) + 1);
+        free(text);
+    }
 }
 
 static void compare_event(void *context, const ws_event *event) {
@@ -153,6 +185,7 @@ static void record_in_child(void *context, FILE *out) {
     tape.ending.verdict = ws_verdict;
     memcpy(tape.ending.chances, ws_chances, sizeof ws_chances);
     tape.ending.fault = *ws_world_fault();
+    write_places(out);
     write_part(out, PART_OUTPUT, ws_world_output(), strlen(ws_world_output()) + 1);
     ws_world.explain = false;
 
@@ -164,6 +197,11 @@ static void record_in_child(void *context, FILE *out) {
     write_part(out, PART_ENDING, &tape.ending, sizeof tape.ending);
 }
 
+static void add_note(ws_recording *recording, const char *text) {
+    do WS_PUSH(&recording->notes, *text);
+    while (*text++);
+}
+
 static void read_part(ws_recording *recording, part_header header, const char *bytes) {
     ws_entry entry;
     ws_decision decision;
@@ -171,12 +209,18 @@ static void read_part(ws_recording *recording, part_header header, const char *b
     case PART_ENTRY:
         memcpy(&entry, bytes, sizeof entry);
         if (entry.event.kind == WS_EVENT_NOTE) entry.event.value = recording->notes.count;
+        recording->preemptions += ws_is_preemption(&entry.event);
         recording->has_threads |= entry.event.kind == WS_EVENT_THREAD_START;
         WS_PUSH(&recording->entries, entry);
         break;
-    case PART_NOTE:
-        for (size_t i = 0; i < header.size; i++) WS_PUSH(&recording->notes, bytes[i]);
+    case PART_NOTE: add_note(recording, bytes); break;
+    case PART_PLACE: {
+        char *text = NULL;
+        ws_entry *preempted = &recording->entries.items[strtoull(bytes, &text, 10)];
+        preempted->place = (uint32_t)recording->notes.count;
+        add_note(recording, text + 1);
         break;
+    }
     case PART_DECISION:
         memcpy(&decision, bytes, sizeof decision);
         WS_PUSH(&recording->schedule, decision);
@@ -192,6 +236,7 @@ static int record_once(ws_recording *recording, request *r) {
     size_t size = 0;
     ws_recording_free(recording);
     int status = ws_isolate_output(record_in_child, r, &bytes, &size);
+    add_note(recording, ""); /* So that no place is at 0. */
     part_header header;
     for (size_t at = 0; size - at >= sizeof header; at += header.size) {
         memcpy(&header, bytes + at, sizeof header);
@@ -201,7 +246,7 @@ static int record_once(ws_recording *recording, request *r) {
         if (header.kind == PART_ENDING) status = 0;
     }
     free(bytes);
-    WS_PUSH(&recording->notes, '\0');
+    add_note(recording, ""); /* For a note whose text was lost with the process. */
     return status;
 }
 

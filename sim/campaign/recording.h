@@ -8,6 +8,7 @@ typedef struct {
     ws_event event; /* A note's value is where its text starts in `notes`. */
     uint64_t time_ns;
     uint32_t thread;
+    uint32_t place; /* For a preemption: where in `notes` the stopped thread's place is, or 0. */
 } ws_entry;
 
 /* How the run ended. */
@@ -26,6 +27,7 @@ typedef struct {
     WS_LIST(ws_entry) entries;
     bool truncated; /* After some millions of entries, only what is said is kept. */
     bool has_threads;
+    uint64_t preemptions;
     WS_LIST(char) notes;
     ws_schedule schedule; /* The decisions that were made. */
     char *output;         /* What the code under test printed. */

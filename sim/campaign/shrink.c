@@ -34,8 +34,10 @@ bool ws_shrinker_is_spent(const ws_shrinker *shrinker) {
 
 /* An edit can make a task spawn itself, or an endless statement last. */
 static void watch_run(void *shrinker, const ws_event *event) {
-    preemptions += event->kind == WS_EVENT_THREAD_SWITCH && event->detail;
-    if (ws_events_count() <= ((const ws_shrinker *)shrinker)->events_max) return;
+    preemptions += ws_is_preemption(event);
+    const ws_shrinker *s = shrinker;
+    if (ws_events_count() <= s->events_max && !(s->same_scenario && preemptions > s->preemptions))
+        return;
     ran_away = true;
     ws_world_abandon();
 }
@@ -58,7 +60,8 @@ static void diagnose(ws_shrinker *s, const ws_scenario *scenario, const ws_choic
         ws_choices_listen(NULL, NULL);
         if (flaky && !ran_away) ws_check_repeatable(scenario, choices, FLAKY_REPEATS, diagnosis);
         if (!(diagnosis->outcome.kinds & WS_KIND_BIT(WS_HANG)))
-            cost = (RUN_COST + ws_events_count() + 8 * made.count) * (flaky ? FLAKY_REPEATS : 1);
+            cost = (RUN_COST + ws_events_count() + 2 * ws_scheduler.steps) *
+                   (flaky ? FLAKY_REPEATS : 1);
     }
     s->effort -= WS_MIN(s->effort, cost + 4 * scenario->statements.count);
 }
@@ -95,7 +98,10 @@ static ws_choice_source fresh_choices(ws_shrinker *s) {
     /* Strategies that seldom preempt give schedules that are nearly shrunk already. */
     static const char *const strategies[] = {"pct", "rare", "pct", "portfolio"};
     WS_ASSERT(ws_strategy_select(strategies[s->next_seed % WS_COUNT(strategies)]) == WS_OK);
-    return (ws_choice_source){WS_CHOICES_ALL, s->next_seed++, NULL};
+    /* With threads, most tries keep what is known to set the race up. */
+    bool threads_only = s->preemptions && s->next_seed % 3;
+    return (ws_choice_source){threads_only ? 1U << WS_CHOICE_THREAD : WS_CHOICES_ALL,
+                              s->next_seed++, &s->best.schedule};
 }
 
 bool ws_offer_scenario(ws_shrinker *s) {
@@ -122,7 +128,10 @@ static uint64_t weight_of(const ws_schedule *schedule) {
 
 static bool offer_choices(ws_shrinker *s, ws_choice_source choices) {
     ws_cause cause;
-    if (!has_the_bug(s, &s->best.scenario, choices, &cause)) return false;
+    s->same_scenario = true;
+    bool fails = has_the_bug(s, &s->best.scenario, choices, &cause);
+    s->same_scenario = false;
+    if (!fails) return false;
     bool lighter = preemptions != s->preemptions ? preemptions < s->preemptions
                                                  : weight_of(&made) < weight_of(&s->best.schedule);
     return lighter && accept(s, &cause);
@@ -133,7 +142,9 @@ bool ws_offer_schedule(ws_shrinker *s) {
 }
 
 void ws_offer_reseeds(ws_shrinker *s) {
-    for (uint32_t i = 0; i < 8 * s->reseeds && s->best.schedule.count > 1; i++)
+    /* Those that preempt too often end early, so they are cheap. */
+    uint32_t tries = (s->preemptions > 2 ? 64 : 8) * s->reseeds;
+    for (uint32_t i = 0; i < tries && s->best.schedule.count > 1; i++)
         offer_choices(s, fresh_choices(s));
 }
 

@@ -16,6 +16,7 @@ struct ws_shrinker {
     ws_cause first_cause; /* A candidate may have no trait that this lacks. */
     uint32_t task_kinds;  /* The findings that blame a task, and that the first case had too. */
     bool any_situation;
+    bool same_scenario; /* So a run with more preemptions than the best is given up. */
     bool met_plainer_bug;
     bool isolated;        /* Each run gets a process, since one has killed ours. */
     uint32_t reseeds;     /* Fresh schedules to try on a changed scenario. */

@@ -107,6 +107,10 @@ typedef struct {
     uint64_t value;
 } ws_event;
 
+static inline bool ws_is_preemption(const ws_event *event) {
+    return event->kind == WS_EVENT_THREAD_SWITCH && event->detail;
+}
+
 typedef void ws_event_listener(void *context, const ws_event *event);
 
 enum { WS_EVENT_BATCH = 2048 };

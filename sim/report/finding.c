@@ -78,15 +78,6 @@ static json_t *key_events(const ws_story *story, ws_kind kind) {
     return rows;
 }
 
-static json_int_t count_preemptions(const ws_recording *recording) {
-    json_int_t count = 0;
-    for (size_t i = 0; i < recording->entries.count; i++) {
-        const ws_event *event = &recording->entries.items[i].event;
-        count += event->kind == WS_EVENT_THREAD_SWITCH && event->detail;
-    }
-    return count;
-}
-
 json_t *ws_finding_json(const ws_story *story, ws_kind kind) {
     const ws_recording *recording = story->recording;
     const ws_finding *finding = &recording->ending.verdict.findings[kind];
@@ -100,7 +91,7 @@ json_t *ws_finding_json(const ws_story *story, ws_kind kind) {
                   ws_finding_blames_task(kind, finding) ? "task" : culprit, "tasks",
                   (int)ws_scenario_task_count(story->scenario), "statements",
                   (int)ws_scenario_statement_count(story->scenario), "preemptions",
-                  count_preemptions(recording), "message", ws_json_from_buffer(&message),
+                  (json_int_t)recording->preemptions, "message", ws_json_from_buffer(&message),
                   "scenario", ws_json_from_buffer(&scenario), "events", key_events(story, kind));
     if (recording->output && *recording->output)
         json_object_set_new(json, "output", ws_json_text(recording->output));

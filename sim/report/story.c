@@ -201,6 +201,18 @@ static void tell_pending(FILE *out, const ws_story *story, const ws_event *event
     if (event->detail & WS_PENDING_LOCKED) fputs(", holding a lock", out);
 }
 
+static void tell_switch(FILE *out, const ws_story *story, const ws_entry *entry) {
+    const ws_recording *recording = story->recording;
+    bool follows = entry > recording->entries.items &&
+                   entry < recording->entries.items + recording->entries.count;
+    if (!entry->event.detail || !follows) {
+        fprintf(out, "thread %u runs", entry->thread);
+        return;
+    }
+    fprintf(out, "thread %u preempts thread %u", entry->thread, entry[-1].thread);
+    if (entry->place) fprintf(out, " in %s", recording->notes.items + entry->place);
+}
+
 void ws_story_tell(FILE *out, const ws_story *story, const ws_entry *entry) {
     static const char *const idles[] = {"the executor is idle", "the executor is parked",
                                         "the executor spins", "a lock blocks the executor"};
@@ -240,11 +252,7 @@ void ws_story_tell(FILE *out, const ws_story *story, const ws_entry *entry) {
         break;
     case WS_EVENT_END: fputs("the run ends", out); break;
     case WS_EVENT_THREAD_START: fprintf(out, "thread %" PRIu64 " is started", event->value); break;
-    case WS_EVENT_THREAD_SWITCH:
-        fprintf(out,
-                detail ? "preemption: thread %" PRIu64 " takes over" : "thread %" PRIu64 " runs",
-                event->value);
-        break;
+    case WS_EVENT_THREAD_SWITCH: tell_switch(out, story, entry); break;
     case WS_EVENT_THREAD_EXIT: fprintf(out, "thread %u ends", entry->thread); break;
     default: ws_die("event %u has no words", event->kind);
     }

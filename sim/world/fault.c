@@ -2,6 +2,7 @@
 
 #include "wakesim.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,17 +60,6 @@ void ws_fault_add_line(const ws_stack *stack, const char *format, ...) {
     pending.lines[pending.line_count++].stack = *stack;
 }
 
-/* The places worth naming, the innermost first: all of them only if none is the user's own. */
-static size_t list_places(const ws_stack *stack, const ws_place **places, size_t wanted) {
-    size_t count = 0;
-    for (int lenient = 0; lenient < 2 && !count; lenient++)
-        for (uint32_t i = 0; i < stack->count && count < wanted; i++)
-            for (const ws_place *at = ws_place_at(stack->pcs[i]); at; at = at->caller)
-                if (count < wanted && (lenient || (!at->standard && at->function[0] != '?')))
-                    places[count++] = at;
-    return count;
-}
-
 static int compare_names(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
@@ -79,7 +69,7 @@ static void word_site(void) {
     size_t count = 0;
     for (size_t i = 0; i < pending.site_count; i++) {
         const ws_place *place = NULL;
-        if (!list_places(&pending.sites[i], &place, 1)) continue;
+        if (!ws_stack_places(&pending.sites[i], &place, 1)) continue;
         while (pending.outermost && place->caller) place = place->caller;
         names[count++] = place->function;
     }
@@ -94,7 +84,7 @@ static void word_lines(void) {
     size_t wanted = pending.line_count > CALLERS_SHOWN + 1 ? 1 : 1 + CALLERS_SHOWN;
     for (size_t i = 0; i < pending.line_count; i++) {
         const ws_place *places[1 + CALLERS_SHOWN];
-        size_t count = list_places(&pending.lines[i].stack, places, wanted);
+        size_t count = ws_stack_places(&pending.lines[i].stack, places, wanted);
         if (!count && !strchr(pending.lines[i].text, ' ')) continue; /* It would say nothing. */
         APPEND(fault.message, "\n%s", pending.lines[i].text);
         for (size_t depth = 0; depth < count; depth++)
@@ -125,11 +115,32 @@ void ws_crash(const char *site, const char *format, ...) {
     stop_here(true);
 }
 
+/* A format with words of its own names the assertion. One like "%s:%d: %s" is shared by many, so
+ * there the message does, without the numbers that vary from run to run and build to build. */
+static void name_assertion(const char *format) {
+    for (const char *at = format; *at; at++) {
+        if (*at == '%')
+            at += strcspn(at, "sdiuxXpcfg");
+        else if (isalpha((unsigned char)*at))
+            return;
+        if (!*at) break;
+    }
+    size_t length = 0;
+    for (const char *at = fault.message; *at && length + 1 < sizeof fault.site; at++) {
+        if (at[0] == '0' && at[1] == 'x')
+            at += 1 + strspn(at + 2, "0123456789abcdef");
+        else if (!isdigit((unsigned char)*at))
+            fault.site[length++] = *at;
+    }
+    fault.site[length] = '\0';
+}
+
 void ws_fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     set(WS_CRASH, format, format, arguments);
     va_end(arguments);
+    name_assertion(format);
     if (!ws_world.explain) ws_world_stop(WS_STOP_FAULT);
     stop_here(false);
 }

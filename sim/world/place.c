@@ -170,3 +170,13 @@ const ws_place *ws_place_at(uintptr_t pc) {
     tsearch(entry, &known, compare_pcs);
     return entry->place;
 }
+
+size_t ws_stack_places(const ws_stack *stack, const ws_place **places, size_t wanted) {
+    size_t count = 0;
+    for (int lenient = 0; lenient < 2 && !count; lenient++)
+        for (uint32_t i = 0; i < stack->count && count < wanted; i++)
+            for (const ws_place *at = ws_place_at(stack->pcs[i]); at; at = at->caller)
+                if (count < wanted && (lenient || (!at->standard && at->function[0] != '?')))
+                    places[count++] = at;
+    return count;
+}

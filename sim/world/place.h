@@ -26,3 +26,6 @@ typedef struct ws_place {
 
 /* From the host. The answer is kept for good. */
 const ws_place *ws_place_at(uintptr_t pc);
+
+/* The places worth naming, the innermost first: all of them only if none is the user's own. */
+size_t ws_stack_places(const ws_stack *stack, const ws_place **places, size_t wanted);

@@ -174,3 +174,16 @@ TEST(doctor_and_list_describe_the_built_ins) {
                      6);
     assert_contains(WAKESIM("list").out, "-o cancel=leak");
 }
+
+TEST(assertions_that_share_a_format_are_told_apart_by_their_words) {
+    assert_string_equal(finding_kinds(WAKESIM("check", plugin_path("unruly"), "-o", "habit=asserts",
+                                              "--runs", "1000", "--json")),
+                        "crash,crash");
+}
+
+TEST(a_race_says_where_each_thread_was_preempted) {
+    test_result report = WAKESIM("check", build_path("tests/executors/pool.so"), "-o",
+                                 "with=unlocks_before_wait", "--runs", "50000", "--fail-fast");
+    assert_contains(report.out, " preempts thread ");
+    assert_contains(report.out, " (pool.c:");
+}

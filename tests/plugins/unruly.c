@@ -23,6 +23,8 @@ static void cancel_unruly(void *self, void *handle) {
         puts("{ noise");
     }
     if (strcmp(habit, "polls-garbage") == 0) ws_task_poll(self, NULL);
+    if (strcmp(habit, "asserts") == 0 && handle)
+        ws_fail("%p: %s", handle, ((job *)handle)->polling ? "it is running" : "it is not running");
     local_cancel(self, handle);
 }
 
