@@ -4,6 +4,7 @@
 #include "campaign/process.h"
 #include "campaign/shrinker.h"
 #include "scenario/edit.h"
+#include "scenario/pool.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum {
     STARTS_SHRUNK = 6,
     STARTS_TRIED = 64,
     YIELDS_FOR_ENDLESS = 1024,
+    RUN_SIZE = 20000, /* An edit can make a task spawn itself, and such a run should end soon. */
     DECISIONS_MAX = 1 << 20,
     /* In polls, for each start. */
     EFFORT = 3000000,
@@ -80,6 +82,7 @@ static void answer_all(void *context) {
 
 static void serve(void *context) {
     const server *s = context;
+    ws_run_size = WS_MIN(ws_run_size, RUN_SIZE);
     if (ws_target_load(s->target) != WS_OK) return;
     while (ws_isolate(answer_all, context) != 0) send_byte(s->ends[1]);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static const char *const gists[WS_KINDS] = {
-    [WS_LOST_WAKEUP] = "it leaves a task that was woken without its poll, so that task hangs",
+    [WS_LOST_WAKEUP] = "it does not poll a task that was woken, so that task hangs",
     [WS_STARVATION] = "it polls some tasks again and again while others wait their turn",
     [WS_MISSING_DROP] = "it does not drop a task that has ended, so its destructors do not run",
     [WS_BUSY_SPIN] = "it keeps polling tasks that nobody woke, where it should sleep",

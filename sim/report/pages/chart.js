@@ -1,6 +1,6 @@
 const SPAN_KINDS = ["parked", "ended", "owed", "active", "wasted", "running"];
 const SPAN_HEIGHTS = [3, 3, 10, 18, 18, 18];
-const AXIS = 28, ROW = 34, MARGIN = 18, STEP_WIDTH_MAX = 120, ARROWS_MAX = 1200;
+const AXIS = 28, ROW = 34, LABEL_ROW = 28, MARGIN = 18, STEP_WIDTH_MAX = 120, ARROWS_MAX = 1200;
 
 // The lanes of one run on a canvas. Only what is in view is drawn, and at most once for a pixel.
 class Chart {
@@ -14,7 +14,8 @@ class Chart {
     const longest = run.lanes.reduce((most, lane) => Math.max(most, lane.name.length), 0);
     this.gutter = clamp(24 + 8 * longest, 110, 200);
     const rowsShown = Math.max(6, Math.floor(0.55 * innerHeight / ROW));
-    this.height = AXIS + ROW * Math.min(run.lanes.length, rowsShown + 0.5);
+    this.lanesHeight = ROW * Math.min(run.lanes.length, rowsShown + 0.5);
+    this.height = AXIS + this.lanesHeight + LABEL_ROW * run.marks.length;
     this.canvas = html("canvas", {role: "img", "aria-label": "Timeline of the run",
                                   style: `height: ${this.height + 2}px`});
     this.listen(onPick);
@@ -79,7 +80,7 @@ class Chart {
     this.current = step;
     const shown = this.room / this.scale;
     if (this.scale && (step < this.start || step > this.start + shown)) this.start = step - shown / 2;
-    this.top = clamp(this.top, ROW * (lane + 1) - (this.height - AXIS), ROW * lane);
+    this.top = clamp(this.top, ROW * (lane + 1) - this.lanesHeight, ROW * lane);
     this.draw();
   }
 
@@ -89,7 +90,7 @@ class Chart {
     if (!this.width) return;
     if (wasFitted || this.scale < this.fittingScale) this.scale = this.fittingScale;
     this.start = clamp(this.start, 0, this.run.steps.length - this.room / this.scale);
-    this.top = clamp(this.top, 0, ROW * this.run.lanes.length - (this.height - AXIS));
+    this.top = clamp(this.top, 0, ROW * this.run.lanes.length - this.lanesHeight);
     this.canvas.width = this.width * devicePixelRatio;
     this.canvas.height = this.height * devicePixelRatio;
     this.canvas.dataset.stepsInView = Math.round(this.room / this.scale);
@@ -112,6 +113,7 @@ class Chart {
     const step = this.run.steps[this.current];
     if (step) this.dot(this.x(this.current), this.y(step.lane), 4.5, "panel", "accent");
     lanes.forEach((lane, i) => this.drawName(lane, first + i));
+    this.run.marks.forEach((mark, row) => this.drawMarkLabel(mark, row));
     this.drawFrame(ticks);
   }
 
@@ -170,7 +172,7 @@ class Chart {
     this.box("rule", this.gutter, 0, 1, this.height);
     this.text("faint", "virtual time", 14, AXIS / 2);
     for (const tick of ticks) this.text("faint", tick.label, tick.x - 2, AXIS / 2);
-    const shown = this.height - AXIS, all = ROW * this.run.lanes.length;
+    const shown = this.lanesHeight, all = ROW * this.run.lanes.length;
     if (all <= shown) return;
     const thumb = Math.max(shown * shown / all, 16);
     this.box("ended", this.width - 6, AXIS + (shown - thumb) * this.top / (all - shown), 4, thumb);
@@ -240,18 +242,26 @@ class Chart {
     this.dot(x0, y0, 1.5, colour, colour);
   }
 
-  drawMark({kind, step, lane, debt}) {
+  drawMark({step, lane, debt}) {
     const arrow = this.run.arrows.find(other => other.from === debt);
+    if (debt >= 0) this.drawArrow({from: debt, lane, to: step, paid: arrow?.paid}, "worse", 2);
     const x = this.x(step), y = this.y(lane);
-    if (arrow) this.drawArrow({...arrow, to: step}, "worse", 2);
-    else if (debt >= 0) this.drawArrow({from: debt, lane, to: step, paid: false}, "worse", 2);
-    const label = arrow ? `${kind}: ${arrow.paid ? "paid late" : "never paid"}` : kind;
-    const width = this.pen.measureText(label).width + 14;
-    const left = x + 14 + width < this.width ? x + 12 : x - 12 - width;
+    this.box("worse", x - 0.5, Math.max(y, 0), 1, this.height);
     this.dot(x, y, 7, "worse", "panel");
+  }
+
+  // Below the lanes, where it hides nothing.
+  drawMarkLabel({kind, step, debt}, row) {
+    const arrow = this.run.arrows.find(other => other.from === debt);
+    const label = arrow ? `${kind}: the owed poll ${arrow.paid ? "came late" : "never came"}` : kind;
+    const top = AXIS + this.lanesHeight + LABEL_ROW * row, x = this.x(step);
+    const width = this.pen.measureText(label).width + 16;
+    const left = clamp(x - width / 2, this.gutter + 8, this.width - width - 8);
+    this.box("panel", 0, top, this.width, LABEL_ROW);
     if (x < this.gutter || x > this.width) return;
-    this.box("worse", left, y - 9, width, 18);
-    this.text("on-span", label, left + 7, y + 1);
+    this.box("worse", x - 0.5, top, 1, 4);
+    this.box("worse", left, top + 4, width, 20);
+    this.text("on-span", label, left + 8, top + 15);
   }
 }
 

@@ -24,7 +24,7 @@ function executorCard(executor, index) {
 
 // The share of wakes that waited at least so long. Both axes are logarithmic, to show the tail.
 function tailChart(executors, key, unit, word) {
-  const [width, height, left, right, top, bottom] = [560, 250, 62, 24, 14, 28];
+  const [width, height, left, right, top, bottom] = [560, 250, 66, 36, 14, 28];
   const series = executors.map(executor => executor.delays[key]);
   const totals = series.map(pairs => pairs.reduce((sum, pair) => sum + pair[1], 0));
   const longest = Math.max(...series.map(pairs => pairs.at(-1)?.[0] ?? 0));

@@ -43,7 +43,7 @@ function findingCard(finding, go) {
       html("strong", {}, finding.kind),
       html("span", {class: "faint grow"}, `is the ${finding.blame}'s fault`),
       jump("Go to its cause", finding.debt), jump("Go to the finding", finding.step)),
-    html("p", {}, finding.message)));
+    html("p", {}, finding.message.split("`").map((part, i) => i % 2 ? html("code", {}, part) : part))));
 }
 
 function runHeading(run) {
