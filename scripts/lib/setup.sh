@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 build=${WAKESIM_BUILD:-$root/build}
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libdw-dev libxxhash-dev)
-test_packages=("${build_packages[@]}" g++ libcmocka-dev)
+test_packages=("${build_packages[@]}" g++ gdb libcmocka-dev)
 runtime_packages=(libuv1-dev libevent-dev libglib2.0-dev libsystemd-dev libasio-dev)
 lint_packages=("${test_packages[@]}" "${runtime_packages[@]}" git clang clang-format clang-tidy shellcheck)
 bench_packages=("${build_packages[@]}" jq time)

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static WS_INLINE void *allocate(size_t size, size_t alignment, bool zeroed, uintptr_t caller) {
     if (WS_LIKELY(size <= PTRDIFF_MAX)) return ws_arena_alloc(size, alignment, zeroed, caller);
@@ -158,19 +159,21 @@ static ssize_t model_getline(char **line, size_t *capacity, FILE *stream) {
 
 static void *model_mmap(void *address, size_t size, int protection, int flags, int file,
                         off_t offset) {
-    if (!(flags & MAP_ANONYMOUS)) return mmap(address, size, protection, flags, file, offset);
     if (!size || size > PTRDIFF_MAX) {
         errno = size ? ENOMEM : EINVAL;
         return MAP_FAILED;
     }
     if (protection & PROT_EXEC) ws_unmodelled("mmap with PROT_EXEC", NULL);
-    if (!(flags & MAP_FIXED)) return ws_arena_alloc_root(WS_ROUND_UP(size, WS_PAGE), WS_PAGE);
-    if (!ws_arena_has(address)) ws_unmodelled("mmap with MAP_FIXED", NULL);
-    return memset(address, 0, size);
+    bool anonymous = flags & MAP_ANONYMOUS;
+    if (!anonymous && (flags & MAP_SHARED) && (protection & PROT_WRITE))
+        ws_unmodelled("mmap to write to a file", NULL);
+    if ((flags & MAP_FIXED) && !ws_arena_has(address)) ws_unmodelled("mmap with MAP_FIXED", NULL);
+    void *pages = flags & MAP_FIXED ? memset(address, 0, size)
+                                    : ws_arena_alloc_root(WS_ROUND_UP(size, WS_PAGE), WS_PAGE);
+    return anonymous || pread(file, pages, size, offset) >= 0 ? pages : MAP_FAILED;
 }
 
 static int model_munmap(void *address, size_t size) {
-    if (!ws_arena_has(address)) return munmap(address, size);
     /* A mapping that is given back in parts stays until the run ends. */
     const ws_block *block = ws_arena_find((uintptr_t)address);
     if (block && block->state == WS_BLOCK_ROOT && ws_block_bytes(block) == address &&

@@ -3,6 +3,7 @@
 
 #include <semaphore.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -110,12 +111,53 @@ SHAPE(work_at_length) {
     assert(total == 40000);
 }
 
+THREAD(compute_then_signal) {
+    for (int i = 0; i < 2000000; i++) total = total + 1;
+    signal_with_lock(NULL);
+}
+
+SHAPE(work_within_a_timeout) {
+    const struct timespec deadline = {time(NULL) + 5, 0};
+    start(compute_then_signal);
+    pthread_mutex_lock(&mutex);
+    while (!flag) assert(!pthread_cond_timedwait(&changed, &mutex, &deadline));
+    pthread_mutex_unlock(&mutex);
+}
+
+SHAPE(expect_a_nap_to_outlast_work) {
+    start(set_flag);
+    usleep(100);
+    assert(flag);
+}
+
+static atomic_int turns_taken;
+
+THREAD(take_three_turns) {
+    for (int i = 0; i < 3; i++) total = total | 1 << turns_taken++;
+}
+
+/* Appends a character that says which turns the other thread had. */
+SHAPE(log_an_interleaving) {
+    start(take_three_turns);
+    for (int i = 0; i < 3; i++) turns_taken++;
+    join_all();
+    FILE *log = fopen("interleavings", "a");
+    fputc('0' + total, log);
+    fclose(log);
+}
+
 SHAPE(start_many_in_turn) {
     for (int i = 0; i < 500; i++) {
         start(add_unlocked);
         join_all();
     }
     assert(total == 500);
+}
+
+SHAPE(change_the_environment) {
+    assert(!getenv("HABIT") && !getenv("RUST_BACKTRACE") && getenv("PATH"));
+    assert(!setenv("HABIT", "one", 1) && !setenv("HABIT", "two", 0) && !unsetenv("PATH"));
+    assert(!strcmp(getenv("HABIT"), "one") && !getenv("PATH"));
 }
 
 SHAPE(open_a_socket) {
