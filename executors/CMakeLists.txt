@@ -1,31 +1,20 @@
-# The host supplies the hooks that these call. Both gcc and clang have them. `wakesim build` uses the
-# same flags.
-set(WAKESIM_INSTRUMENT -fsanitize=thread -fsanitize-coverage=trace-pc CACHE INTERNAL "")
-list(JOIN WAKESIM_INSTRUMENT " " instrument_flags)
-target_compile_definitions(wakesim PRIVATE WS_INSTRUMENT_FLAGS="${instrument_flags}")
-
-# Builds SOURCE into FOLDER/NAME.so as the target plugin-NAME, as a user's plug-in would be built:
+# Builds SOURCE into FOLDER/NAME.so as the target wakesim-plugin-NAME, as a user's is built:
 # against the public header alone, and never with the host's sanitizers. INSTRUMENTED makes its
 # atomics and accesses visible to the simulator, as `wakesim build` does.
 function(wakesim_add_plugin folder source)
     cmake_parse_arguments(PARSE_ARGV 2 plugin INSTRUMENTED "" "")
     get_filename_component(name ${source} NAME_WE)
-    set(target plugin-${name})
+    set(target wakesim-plugin-${name})
     if(TARGET ${target}) # One source may be built in two ways.
         get_filename_component(variant ${folder} NAME)
         set(target ${target}-${variant})
     endif()
-    add_library(${target} MODULE ${source})
-    set_target_properties(${target} PROPERTIES
-                          PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sim/include)
+    _wakesim_add_module(${target} ${plugin_INSTRUMENTED} ${source})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
+                          LIBRARY_OUTPUT_DIRECTORY $<1:${folder}>) # With no Debug/ after it.
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-    target_compile_options(${target} PRIVATE -O2 -g -UNDEBUG)
+    target_compile_options(${target} PRIVATE -O2 -g)
     target_link_options(${target} PRIVATE -Wl,--build-id)
-    if(plugin_INSTRUMENTED)
-        target_compile_options(${target} PRIVATE ${WAKESIM_INSTRUMENT}
-                               $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
-    endif()
     set(plugin_target ${target} PARENT_SCOPE)
 endfunction()
 

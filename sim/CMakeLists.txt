@@ -43,3 +43,14 @@ file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(wakesim ${commands})
 target_link_libraries(wakesim PRIVATE wakesim_sim)
 set_target_properties(wakesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(cli/build.c PROPERTIES COMPILE_DEFINITIONS
+    "WS_COMPILE_FLAGS=\"${wakesim_compile_flags}\";WS_LINK_FLAGS=\"${wakesim_link_flags}\";\
+WS_INSTRUMENT_FLAGS=\"${wakesim_instrument_flags}\"")
+
+# The names that users see, whether we are installed or part of their project.
+add_library(wakesim_headers INTERFACE)
+set_target_properties(wakesim_headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(wakesim_headers INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+add_library(wakesim::headers ALIAS wakesim_headers)
+add_executable(wakesim::wakesim ALIAS wakesim)

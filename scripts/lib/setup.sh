@@ -10,6 +10,7 @@ test_packages=("${build_packages[@]}" g++ gdb libcmocka-dev)
 runtime_packages=(libuv1-dev libevent-dev libglib2.0-dev libsystemd-dev libasio-dev)
 lint_packages=("${test_packages[@]}" "${runtime_packages[@]}" git clang clang-format clang-tidy shellcheck)
 bench_packages=("${build_packages[@]}" jq time)
+package_packages=("${build_packages[@]}" g++ clang libclang-rt-dev afl++ dpkg-dev file)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2

@@ -1,4 +1,5 @@
-/* wakesim build: compiles C, C++ or Rust into a shared object that the simulator can load. */
+/* wakesim build: compiles C, C++ or Rust into a shared object that the simulator can load.
+ * The compiler's flags come from cmake/wakesim-functions.cmake. */
 #include "cli/cargo.h"
 #include "cli/commands.h"
 #include "cli/tool.h"
@@ -80,11 +81,8 @@ static bool is_for_linker(const char *flag) {
 }
 
 static ws_status compile(const char *source, const char *object, const ws_arguments *user_flags) {
-    /* Findings are told apart by the functions on the stack, so calls must leave frames there. */
-#define COMMON_FLAGS                                                                               \
-    "-c -g -O1 -fPIC -fno-plt -fno-omit-frame-pointer -fno-optimize-sibling-calls "                \
-    "-U_FORTIFY_SOURCE "
-    const char *flags = settings.plain ? COMMON_FLAGS : COMMON_FLAGS WS_INSTRUMENT_FLAGS;
+    const char *flags =
+        settings.plain ? "-c " WS_COMPILE_FLAGS : "-c " WS_COMPILE_FLAGS " " WS_INSTRUMENT_FLAGS;
     char *headers = ws_resource_path("include");
     const char *files[] = {"-isystem", headers, source, "-o", object};
     ws_arguments theirs = {0};
@@ -97,15 +95,13 @@ static ws_status compile(const char *source, const char *object, const ws_argume
                            : ws_error(status, "cannot compile %s: %s", source, ws_error_message());
 }
 
-/* No sanitizer is linked in: the host supplies the hooks. -Bsymbolic keeps a function of the user's
- * that is called `shutdown` or `wait` from being taken for libc's. */
 static ws_status link_objects(input_kind language, ws_arguments *objects, const char *draft,
                               const ws_arguments *user_flags) {
     WS_PUSH(objects, "-o");
     WS_PUSH(objects, draft);
     WS_PUSH(objects, "-lm");
-    ws_status status = run_compiler(language, "-shared -Wl,--build-id,--as-needed,-Bsymbolic",
-                                    objects->items, objects->count, user_flags);
+    ws_status status = run_compiler(language, "-shared " WS_LINK_FLAGS, objects->items,
+                                    objects->count, user_flags);
     return status == WS_OK ? WS_OK : ws_error(status, "cannot link: %s", ws_error_message());
 }
 

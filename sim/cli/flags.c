@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLAGS_MAX = 48, FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
+enum { FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
 
 ws_status ws_read_switch(const char *text, void *target) {
     (void)text;
@@ -51,16 +51,11 @@ ws_status ws_read_each(const char *text, ws_flag_reader *read, void *target) {
     return status;
 }
 
-typedef struct {
-    ws_flag items[FLAGS_MAX];
-    size_t count;
-} flag_set;
-
-static flag_set gather_flags(const ws_command *command, bool *wants_help) {
-    flag_set set = {0};
+ws_flag_set ws_command_flags(const ws_command *command, bool *wants_help) {
+    ws_flag_set set = {0};
     for (size_t table = 0; table < WS_COUNT(command->flags); table++) {
         for (const ws_flag *flag = command->flags[table]; flag && flag->name; flag++) {
-            WS_ASSERT(set.count + 1 < FLAGS_MAX);
+            WS_ASSERT(set.count + 1 < WS_FLAGS_MAX);
             set.items[set.count++] = *flag;
         }
     }
@@ -69,23 +64,23 @@ static flag_set gather_flags(const ws_command *command, bool *wants_help) {
     return set;
 }
 
-static int code_of(const flag_set *set, size_t index) {
+static int code_of(const ws_flag_set *set, size_t index) {
     return set->items[index].letter ? set->items[index].letter : FIRST_LONG_CODE + (int)index;
 }
 
-static const ws_flag *flag_with_code(const flag_set *set, int code) {
+static const ws_flag *flag_with_code(const ws_flag_set *set, int code) {
     for (size_t i = 0; i < set->count; i++)
         if (code_of(set, i) == code) return &set->items[i];
     return NULL;
 }
 
-static ws_status refuse_flag(const flag_set *set, const char *argument) {
+static ws_status refuse_flag(const ws_flag_set *set, const char *argument) {
     const ws_flag *known = flag_with_code(set, optopt);
     if (known)
         return ws_error(WS_ERR_INPUT, "--%s %s", known->name,
                         known->value_name ? "needs a value" : "takes no value");
-    ws_word spelled[FLAGS_MAX];
-    const char *names[FLAGS_MAX];
+    ws_word spelled[WS_FLAGS_MAX];
+    const char *names[WS_FLAGS_MAX];
     for (size_t i = 0; i < set->count; i++) {
         snprintf(spelled[i].text, sizeof spelled[i].text, "--%s", set->items[i].name);
         names[i] = spelled[i].text;
@@ -96,9 +91,9 @@ static ws_status refuse_flag(const flag_set *set, const char *argument) {
                     ws_suggest(typed.text, names, set->count).text);
 }
 
-static ws_status read_flags(const flag_set *set, int argc, char **argv, ws_arguments *operands) {
-    struct option options[FLAGS_MAX + 1] = {0};
-    char letters[2 * FLAGS_MAX + 3] = "-:"; /* Keep the order, and leave the messages to us. */
+static ws_status read_flags(const ws_flag_set *set, int argc, char **argv, ws_arguments *operands) {
+    struct option options[WS_FLAGS_MAX + 1] = {0};
+    char letters[2 * WS_FLAGS_MAX + 3] = "-:"; /* Keep the order, and leave the messages to us. */
     char *end = letters + 2;
     for (size_t i = 0; i < set->count; i++) {
         const ws_flag *flag = &set->items[i];
@@ -125,7 +120,7 @@ static ws_status read_flags(const flag_set *set, int argc, char **argv, ws_argum
 
 ws_status ws_command_parse(const ws_command *command, int argc, char **argv,
                            ws_invocation *invocation, bool *wants_help) {
-    flag_set set = gather_flags(command, wants_help);
+    ws_flag_set set = ws_command_flags(command, wants_help);
     ws_arguments *operands = &invocation->operands;
     WS_TRY(read_flags(&set, argc, argv, operands));
     ws_arguments *rest = command->passes_on ? &invocation->passed_on : operands;
@@ -143,7 +138,7 @@ ws_status ws_command_parse(const ws_command *command, int argc, char **argv,
 void ws_command_print_help(FILE *out, const ws_command *command) {
     fprintf(out, "usage: wakesim %s %s\n\n%s\n\n%s\n\nflags:\n", command->name, command->operands,
             command->summary, command->details);
-    flag_set set = gather_flags(command, NULL);
+    ws_flag_set set = ws_command_flags(command, NULL);
     for (size_t i = 0; i < set.count; i++) {
         const ws_flag *flag = &set.items[i];
         int width = fprintf(out, "  ");

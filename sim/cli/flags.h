@@ -1,4 +1,4 @@
-/* Commands and their flags, as tables that drive both parsing and --help. */
+/* Commands and their flags, as tables that drive parsing, --help, the man page and completion. */
 #pragma once
 
 #include "core/status.h"
@@ -42,9 +42,20 @@ typedef struct {
     const char *details;  /* The rest of --help, with an example. */
     size_t operands_min, operands_max;
     bool passes_on;
+    bool unlisted;           /* For scripts to call, so lists of the commands leave it out. */
     const ws_flag *flags[6]; /* Several tables, so that commands can share some. */
     ws_exit (*run)(const ws_invocation *invocation);
 } ws_command;
+
+enum { WS_FLAGS_MAX = 48 };
+
+typedef struct {
+    ws_flag items[WS_FLAGS_MAX];
+    size_t count;
+} ws_flag_set;
+
+/* Those of all its tables, and then --help, which sets `wants_help`. */
+ws_flag_set ws_command_flags(const ws_command *command, bool *wants_help);
 
 /* argv[0] is the command's name. */
 ws_status ws_command_parse(const ws_command *command, int argc, char **argv,

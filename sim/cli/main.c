@@ -1,23 +1,17 @@
 #include "cli/commands.h"
-#include "core/words.h"
 
 #include <errno.h>
 #include <string.h>
 
-#define COMMAND_ADDRESS(name) &ws_command_##name,
-#define COMMAND_NAME(name) #name,
-static const ws_command *const commands[] = {WS_COMMANDS(COMMAND_ADDRESS)};
-static const char *const command_names[] = {WS_COMMANDS(COMMAND_NAME)};
-
 static void print_overview(FILE *out) {
-    fputs("wakesim: deterministic simulation and fuzzing for schedulers\n\n"
+    fputs("wakesim: " WS_TAGLINE "\n\n"
           "usage: wakesim COMMAND [ARGUMENTS]\n\ncommands:\n",
           out);
-    for (size_t i = 0; i != WS_COUNT(commands); i++)
-        fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; i < WS_COMMAND_COUNT; i++)
+        if (!ws_commands[i]->unlisted)
+            fprintf(out, "  %-9s%s\n", ws_commands[i]->name, ws_commands[i]->summary);
     fputs("\n'wakesim COMMAND --help' describes one. Try 'wakesim check shared-flag'.\n"
-          "Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 inconclusive, 4 our own "
-          "failure.\n",
+          "Exit status: " WS_EXIT_STATUSES "\n",
           out);
 }
 
@@ -41,14 +35,13 @@ static ws_exit dispatch(int argc, char **argv) {
     }
 
     static ws_invocation invocation;
-    size_t index = 0;
-    ws_status status = ws_parse_name("command", argv[wants_help ? 2 : 1], command_names,
-                                     WS_COUNT(commands), &index);
+    const ws_command *command = NULL;
+    ws_status status = ws_command_find(argv[wants_help ? 2 : 1], &command);
     if (status == WS_OK && !wants_help)
-        status = ws_command_parse(commands[index], argc - 1, argv + 1, &invocation, &wants_help);
+        status = ws_command_parse(command, argc - 1, argv + 1, &invocation, &wants_help);
     if (status != WS_OK) return ws_complain(status);
-    if (!wants_help) return commands[index]->run(&invocation);
-    ws_command_print_help(stdout, commands[index]);
+    if (!wants_help) return command->run(&invocation);
+    ws_command_print_help(stdout, command);
     return WS_EXIT_CLEAN;
 }
 

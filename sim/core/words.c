@@ -44,10 +44,13 @@ ws_word ws_suggest(const char *typo, const char *const *names, size_t count) {
     return suggestion;
 }
 
+void (*ws_on_unknown_name)(const char *const *names, size_t count);
+
 ws_status ws_parse_name(const char *what, const char *text, const char *const *names, size_t count,
                         size_t *index) {
     for (*index = 0; *index < count; ++*index)
         if (names[*index] && strcasecmp(text, names[*index]) == 0) return WS_OK;
+    if (ws_on_unknown_name) ws_on_unknown_name(names, count);
     return ws_error(WS_ERR_INPUT, "unknown %s '%.80s'%s", what, text,
                     ws_suggest(text, names, count).text);
 }

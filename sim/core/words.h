@@ -18,6 +18,9 @@ ws_word ws_suggest(const char *typo, const char *const *names, size_t count);
 /* Ignores letter case. `what` is for the message, such as "statement". */
 ws_status ws_parse_name(const char *what, const char *text, const char *const *names, size_t count,
                         size_t *index);
+/* If set, it is shown the names that ws_parse_name would have taken. For shell completion. */
+extern void (*ws_on_unknown_name)(const char *const *names, size_t count);
+
 /* Decimal, with `_` allowed between digits. */
 ws_status ws_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 /* Such as 0ms, 1.5s or 20us, up to a year. The units are ns, us, ms, s, m and h. */
