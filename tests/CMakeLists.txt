@@ -1,6 +1,7 @@
 # Every file is found by its place, and each under unit/ and e2e/ is one CTest test:
 #   unit/*.c                       link the simulator
 #   e2e/*.c                        drive the built program
+#   rust/*.c                       the same with cargo, and only under `scripts/test -C rust`
 #   plugins/*.c                    become build/tests/plugins/NAME.so
 #   plugins/instrumented/*.c       the same, instrumented as by `wakesim build`
 #   executors/                     likewise become build/tests/executors/NAME.so
@@ -35,10 +36,14 @@ function(add_test_group group)
                                TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                                TEST_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
     target_link_libraries(${group} PRIVATE PkgConfig::TEST_LIBRARIES)
-    add_dependencies(${group} test-plugins)
+    if(group STREQUAL rust)
+        set(only_on_request CONFIGURATIONS rust)
+    else()
+        add_dependencies(${group} test-plugins)
+    endif()
     foreach(source IN LISTS sources)
         get_filename_component(name ${source} NAME_WE)
-        add_test(NAME ${group}/${name} COMMAND ${group} ${name})
+        add_test(NAME ${group}/${name} COMMAND ${group} ${name} ${only_on_request})
         set_tests_properties(${group}/${name} PROPERTIES TIMEOUT 600)
     endforeach()
 endfunction()
@@ -46,5 +51,7 @@ endfunction()
 add_test_group(unit)
 target_link_libraries(unit PRIVATE wakesim_sim)
 
-add_test_group(e2e ../sim/core/base.c ../sim/core/file.c ../sim/core/status.c)
-add_dependencies(e2e wakesim)
+foreach(group e2e rust)
+    add_test_group(${group} ../sim/core/base.c ../sim/core/file.c ../sim/core/status.c)
+    add_dependencies(${group} wakesim)
+endforeach()
