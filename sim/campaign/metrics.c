@@ -61,48 +61,47 @@ static WS_INLINE void end_wait(task_record *task) {
         begin_streak(polls, delay_ns);
 }
 
-static void on_cancel(const ws_event *event) {
-    if (cancelled[event->task] || (event->detail & (WS_TASK_READY | WS_TASK_DROPPED))) return;
-    cancelled[event->task] = true;
+static void on_cancel(uint8_t detail, uint32_t task) {
+    if (cancelled[task] || (detail & (WS_TASK_READY | WS_TASK_DROPPED))) return;
+    cancelled[task] = true;
     run.cancels++;
     run.undropped++;
     run.cancel_to_drop_ns -= ws_now_ns;
 }
 
-static void on_drop(const ws_event *event) {
-    if (!cancelled[event->task] || (event->detail & WS_TASK_DROPPED)) return;
+static WS_INLINE void on_drop(uint8_t detail, uint32_t task) {
+    if (!cancelled[task] || (detail & WS_TASK_DROPPED)) return;
     run.undropped--;
     run.cancel_to_drop_ns += ws_now_ns;
 }
 
-static WS_INLINE void on_poll(const ws_event *event) {
-    if (WS_LIKELY(event->detail & WS_TASK_OWED)) {
-        run.order = (run.order + event->task + 1) * 0x9e3779b1U;
-        end_wait(&tasks[event->task]);
+static WS_INLINE void on_poll(uint8_t detail, uint32_t task) {
+    if (WS_LIKELY(detail & WS_TASK_OWED)) {
+        run.order = (run.order + task + 1) * 0x9e3779b1U;
+        end_wait(&tasks[task]);
     } else {
         run.wasted_polls++;
         run.spin_ns += ws_scene.active ? 0 : WS_POLL_NS;
     }
 }
 
-static void on_event(void *context, const ws_event *event) {
-    (void)context;
-    switch (event->kind) {
-    case WS_EVENT_POLL: on_poll(event); break;
+WS_INLINE void ws_meter(ws_event_kind kind, uint8_t detail, uint32_t task) {
+    switch (kind) {
+    case WS_EVENT_POLL: on_poll(detail, task); break;
     case WS_EVENT_WAKE:
-        if (event->detail & WS_WAKE_OWES) begin_wait(&tasks[event->task]);
+        if (detail & WS_WAKE_OWES) begin_wait(&tasks[task]);
         break;
     case WS_EVENT_SPAWN:
-        cancelled[event->task] = false;
-        tasks[event->task].waiting = (ws_waiting){0};
-        begin_wait(&tasks[event->task]);
+        cancelled[task] = false;
+        tasks[task].waiting = (ws_waiting){0};
+        begin_wait(&tasks[task]);
         break;
     case WS_EVENT_SPAWN_SKIPPED: run.lacks_tasks |= ws_scene.phase == WS_PHASE_OPEN; break;
     case WS_EVENT_READY: run.completed_ns = ws_now_ns; break;
-    case WS_EVENT_CANCEL: on_cancel(event); break;
-    case WS_EVENT_DROP: on_drop(event); break;
+    case WS_EVENT_CANCEL: on_cancel(detail, task); break;
+    case WS_EVENT_DROP: on_drop(detail, task); break;
     case WS_EVENT_IDLE:
-        run.spun_at_poll = event->detail == WS_IDLE_SPINNING ? ws_scene.polls : WS_NEVER;
+        run.spun_at_poll = detail == WS_IDLE_SPINNING ? ws_scene.polls : WS_NEVER;
         run.spun_until_ns = ws_now_ns;
         break;
     case WS_EVENT_CLOCK:
@@ -162,7 +161,7 @@ ws_outcome ws_measure(const ws_scenario *scenario, const ws_choice_source *choic
         cancelled = ws_map(ws_run_size, false);
     }
     run = (run_record){.spun_at_poll = WS_NEVER};
-    ws_events_listen(on_event, NULL);
+    ws_events_meter();
     ws_outcome outcome = ws_run(scenario, choices);
     ws_events_listen(NULL, NULL);
 

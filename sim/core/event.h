@@ -117,7 +117,8 @@ enum { WS_EVENT_BATCH = 2048 };
 
 typedef struct {
     uint64_t *next;
-    uint64_t *limit; /* A listener lowers it, so that an event costs one test either way. */
+    uint64_t *limit;         /* A listener lowers it, so that an event costs one test either way. */
+    uint64_t *metered_until; /* The first word, unless the meter listens. */
     uint64_t batches;
     uint64_t hash;
     ws_event_listener *listener;
@@ -137,6 +138,11 @@ void ws_events_pass_on(uint8_t kind, uint8_t detail, uint32_t task, uint32_t by,
  * its kind. It does not return if the event ends the run. */
 void ws_observe(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by, uint64_t value);
 
+/* The listener of a comparison, which hears every run and so is bound at link time too.
+ * ws_events_listen stops it. */
+void ws_meter(ws_event_kind kind, uint8_t detail, uint32_t task);
+void ws_events_meter(void);
+
 static inline uint64_t ws_events_count(void) {
     return ws_events.batches * WS_EVENT_BATCH + (uint64_t)(ws_events.next - ws_events.words);
 }
@@ -151,18 +157,29 @@ static WS_INLINE uint64_t *ws_events_append(ws_event_kind kind, uint8_t detail, 
 
 static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
                               uint32_t statement, uint64_t value) {
-    if (WS_UNLIKELY(ws_events_append(kind, detail, task, value) >= ws_events.limit))
-        ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
+    const uint64_t *word = ws_events_append(kind, detail, task, value);
+    if (WS_UNLIKELY(word >= ws_events.limit)) {
+        if (word < ws_events.metered_until)
+            ws_meter(kind, detail, task);
+        else
+            ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
+    }
     ws_observe(kind, detail, task, by, value);
 }
 
-/* Whether the next events, this many, can go through ws_emit_unheard. */
-static WS_INLINE bool ws_events_go_unheard(size_t count) {
-    return ws_events.next + count <= ws_events.limit;
+/* Who may be listening, as a constant at an event's site. */
+typedef enum { WS_TO_ANYONE, WS_TO_NOBODY, WS_TO_METER } ws_audience;
+
+/* Whether the next events, this many, can go through ws_emit_to with that audience. */
+static WS_INLINE bool ws_events_go_only_to(ws_audience audience, size_t count) {
+    return ws_events.next + count <=
+           (audience == WS_TO_METER ? ws_events.metered_until : ws_events.limit);
 }
 
-static WS_INLINE void ws_emit_unheard(ws_event_kind kind, uint8_t detail, uint32_t task) {
+static WS_INLINE void ws_emit_to(ws_audience audience, ws_event_kind kind, uint8_t detail,
+                                 uint32_t task) {
     ws_events_append(kind, detail, task, 0);
+    if (audience == WS_TO_METER) ws_meter(kind, detail, task);
     ws_observe(kind, detail, task, task, 0);
 }
 

@@ -85,7 +85,7 @@ typedef struct {
     uint32_t drops_due;       /* Ready or cancelled, and not dropped. */
     uint32_t dropped, dropping;
     uint32_t first_undropped; /* No earlier, at least. */
-    uint32_t occupying; /* Not dropped, or still held: they may fill the executor's slots. */
+    uint32_t occupying;       /* Not dropped, or still held: they may fill the executor's slots. */
     uint32_t handles;
     uint32_t calls;   /* Spawns, cancels and releases in flight. */
     uint32_t working; /* Threads that compute or block for a task. */
@@ -138,11 +138,11 @@ static WS_INLINE void ws_emit_at(const ws_cursor *cursor, ws_event_kind kind, ui
     ws_emit(kind, detail, task, cursor->by, ws_cursor_index(cursor), value);
 }
 
-/* The same for a task's own doing. `unheard` is a constant: see ws_events_go_unheard. */
+/* The same for a task's own doing. `audience` is a constant: see ws_events_go_only_to. */
 static WS_INLINE void ws_emit_own(const ws_task *task, ws_event_kind kind, uint8_t detail,
-                                  bool unheard) {
-    if (unheard)
-        ws_emit_unheard(kind, detail, task->cursor.by);
+                                  ws_audience audience) {
+    if (audience != WS_TO_ANYONE)
+        ws_emit_to(audience, kind, detail, task->cursor.by);
     else
         ws_emit_at(&task->cursor, kind, detail, task->cursor.by, 0);
 }
@@ -163,7 +163,8 @@ void ws_scene_spend(void);
 /* Where a search for a task that is not dropped can start. */
 uint32_t ws_scene_first_undropped(void);
 
-/* The first undropped task that has any of the `wanted` state bits and none of the `unwanted`, or NULL. */
+/* The first undropped task that has any of the `wanted` state bits and none of the `unwanted`, or
+ * NULL. */
 ws_task *ws_scene_find(uint8_t wanted, uint8_t unwanted);
 
 /* Adds ready, cancelled, dropped or closed to the task's state. Each voids an owed poll. */

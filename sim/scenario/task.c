@@ -38,7 +38,7 @@ static WS_NOINLINE unsigned run_rarer_statement(ws_task *task, const ws_waker *w
     switch (statement->op) {
     case WS_OP_YIELD_UNTIL:
         if (ws_endless_is_over(cursor)) break;
-        ws_wake_self(task, waker, false);
+        ws_wake_self(task, waker, WS_TO_ANYONE);
         return PENDING;
     case WS_OP_SELECT: return finish_wait(task, ws_await_select(task, waker));
     case WS_OP_JOIN: return finish_wait(task, ws_await_join(task, waker));
@@ -115,12 +115,12 @@ static WS_INLINE unsigned run_statements(ws_task *task, const ws_waker *waker) {
             if (outcome != GO_ON) return outcome;
         }
     }
-    ws_wake_self(task, waker, false);
+    ws_wake_self(task, waker, WS_TO_ANYONE);
     return PENDING;
 }
 
-static WS_INLINE void begin_poll(ws_task *task, uint8_t state, bool unheard) {
-    ws_emit_own(task, WS_EVENT_POLL, state, unheard);
+static WS_INLINE void begin_poll(ws_task *task, uint8_t state, ws_audience audience) {
+    ws_emit_own(task, WS_EVENT_POLL, state, audience);
     if (!(state & WS_TASK_OWED)) ws_scene.active++;
     task->polls++;
     ws_scene.polls++;
@@ -147,20 +147,21 @@ static WS_NOINLINE ws_poll end_ready(ws_task *task) {
     return WS_READY;
 }
 
-static WS_INLINE ws_poll leave_pending(ws_task *task, uint8_t state, uint8_t detail, bool unheard) {
+static WS_INLINE ws_poll leave_pending(ws_task *task, uint8_t state, uint8_t detail,
+                                       ws_audience audience) {
     task->state = state & (uint8_t)~WS_TASK_POLLING;
     if (state & WS_TASK_OWED)
         detail |= WS_PENDING_OWED;
     else
         ws_scene.active--;
-    ws_emit_own(task, WS_EVENT_PENDING, detail, unheard);
+    ws_emit_own(task, WS_EVENT_PENDING, detail, audience);
     return WS_PENDING;
 }
 
 static WS_NOINLINE ws_poll end_pending(ws_task *task, unsigned outcome) {
     last_chance_in_poll(task);
     return leave_pending(task, task->state,
-                         (uint8_t)(outcome | (task->locks ? WS_PENDING_LOCKED : 0)), false);
+                         (uint8_t)(outcome | (task->locks ? WS_PENDING_LOCKED : 0)), WS_TO_ANYONE);
 }
 
 /* Any poll but a plain owed one: the task has wakers to renew, or nobody asked for it. */
@@ -168,7 +169,7 @@ static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker) 
     const uint8_t state = task->state;
     const ws_cursor before = task->cursor;
     const uint32_t progress = task->progress;
-    begin_poll(task, state, false);
+    begin_poll(task, state, WS_TO_ANYONE);
     ws_held *old_waits = ws_waits_withdraw(task);
     if (task->stoppable) ws_waker_keep(&task->control, task, waker);
     unsigned outcome = task->state & WS_TASK_STOPPING ? READY : run_statements(task, waker);
@@ -185,27 +186,35 @@ static WS_NOINLINE ws_poll finish_plain_poll(ws_task *task, const ws_waker *wake
     return outcome == READY ? end_ready(task) : end_pending(task, outcome);
 }
 
+/* Most polls are a yield that nobody listens to. That case is spelled out with all its conditions
+ * tested first, so that the compiler can reduce the shared steps to straight-line code. */
+static WS_INLINE ws_poll poll_straight(ws_task *task, const ws_waker *waker, ws_audience audience) {
+    begin_poll(task, WS_TASK_OWED, audience);
+    if (!reach_yield(task)) return finish_plain_poll(task, waker);
+    ws_wake_self(task, waker, audience);
+    const uint8_t yielded = WS_TASK_POLLING | WS_TASK_OWED;
+    if (WS_UNLIKELY(task->state != yielded || ws_now_ns >= ws_scene.attention_ns ||
+                    !ws_events_go_only_to(audience, 1)))
+        return end_pending(task, PENDING);
+    return leave_pending(task, yielded, 0, audience);
+}
+
+static WS_INLINE bool can_poll_straight(const ws_task *task, ws_audience audience) {
+    return ws_events_go_only_to(audience, 2) && ws_threads.started == 1 && !task->locks;
+}
+
 static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker) {
-    begin_poll(task, WS_TASK_OWED, false);
+    if (can_poll_straight(task, WS_TO_METER)) return poll_straight(task, waker, WS_TO_METER);
+    begin_poll(task, WS_TASK_OWED, WS_TO_ANYONE);
     return finish_plain_poll(task, waker);
 }
 
-/* Most polls are a yield that nobody listens to. That case is spelled out with all its conditions
- * tested first, so that the compiler can reduce the shared steps to straight-line code. */
 ws_poll ws_task_poll(ws_task *task, const ws_waker *waker) {
     check_is_task(task, "ws_task_poll");
     if (WS_UNLIKELY(task->state != WS_TASK_OWED || task->stoppable || task->waits))
         return poll_with_care(task, waker);
-    if (WS_UNLIKELY(!ws_events_go_unheard(2) || ws_threads.started != 1 || task->locks))
-        return poll_plainly(task, waker);
-    begin_poll(task, WS_TASK_OWED, true);
-    if (!reach_yield(task)) return finish_plain_poll(task, waker);
-    ws_wake_self(task, waker, true);
-    const uint8_t yielded = WS_TASK_POLLING | WS_TASK_OWED;
-    if (WS_UNLIKELY(task->state != yielded || ws_now_ns >= ws_scene.attention_ns ||
-                    !ws_events_go_unheard(1)))
-        return end_pending(task, PENDING);
-    return leave_pending(task, yielded, 0, true);
+    if (WS_UNLIKELY(!can_poll_straight(task, WS_TO_NOBODY))) return poll_plainly(task, waker);
+    return poll_straight(task, waker, WS_TO_NOBODY);
 }
 
 static WS_NOINLINE void run_destructors(ws_task *task) {

@@ -71,10 +71,10 @@ static WS_INLINE uint8_t book_wake(ws_task *task, uint8_t state, uint8_t detail)
     return detail;
 }
 
-WS_INLINE void ws_wake_self(ws_task *task, const ws_waker *waker, bool unheard) {
-    /* An unheard one comes before anything else in its poll could have changed the state. */
-    uint8_t state = unheard ? WS_TASK_POLLING : task->state;
-    ws_emit_own(task, WS_EVENT_WAKE, book_wake(task, state, 0), unheard);
+WS_INLINE void ws_wake_self(ws_task *task, const ws_waker *waker, ws_audience audience) {
+    /* With a known audience, nothing else in its poll could have changed the state yet. */
+    uint8_t state = audience == WS_TO_ANYONE ? task->state : WS_TASK_POLLING;
+    ws_emit_own(task, WS_EVENT_WAKE, book_wake(task, state, 0), audience);
     waker->vtable->wake_by_ref(waker->data);
 }
 

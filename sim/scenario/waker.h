@@ -23,7 +23,7 @@ void ws_waker_wake(ws_held **slot, const ws_cursor *by);
 void ws_waker_spend(ws_held **slot, const ws_cursor *by); /* Wakes and consumes it. */
 
 /* Wakes the task through the waker of the poll that it is in. */
-void ws_wake_self(ws_task *task, const ws_waker *waker, bool unheard);
+void ws_wake_self(ws_task *task, const ws_waker *waker, ws_audience audience);
 
 /* Leaves a clone of the waker with the signal. Returns false if it has fired instead. */
 bool ws_signal_wait(ws_signal *signal, ws_task *task, const ws_waker *waker);
