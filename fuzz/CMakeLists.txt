@@ -23,7 +23,7 @@ if(WAKESIM_CLANG)
 endif()
 if(WAKESIM_LIBFUZZER)
     enable_language(CXX)
-    add_fuzzer(libfuzzer mutate.c)
+    add_fuzzer(libfuzzer mutate.c cost.c)
     target_link_libraries(wakesim-libfuzzer PRIVATE ${WAKESIM_LIBFUZZER})
     set_target_properties(wakesim-libfuzzer PROPERTIES LINKER_LANGUAGE CXX)
     # A C++ library that the host shared with a plug-in would escape the reset between runs. And our
@@ -36,13 +36,15 @@ find_file(WAKESIM_AFL afl-compiler-rt.o PATHS ENV AFL_PATH /usr/local/lib/afl /u
           NO_DEFAULT_PATH DOC "AFL++'s runtime")
 if(WAKESIM_AFL)
     add_fuzzer(afl)
+    # It sees the true types of hooks that sim/os only stubs.
+    set_source_files_properties(afl.c PROPERTIES COMPILE_OPTIONS -fno-lto)
     target_link_libraries(wakesim-afl PRIVATE ${WAKESIM_AFL})
 
     # It is loaded by afl-fuzz, so it takes only what it needs, and no sanitizer.
     set(needed core/base.c core/choice.c core/status.c core/words.c campaign/input.c
                scenario/contract.c scenario/generate.c scenario/model.c)
     list(TRANSFORM needed PREPEND ../sim/)
-    add_library(afl-mutator MODULE afl_mutator.c mutate.c ${needed})
+    add_library(afl-mutator MODULE afl_mutator.c mutate.c cost.c ${needed})
     target_include_directories(afl-mutator PRIVATE ../sim)
     target_compile_definitions(afl-mutator PRIVATE _GNU_SOURCE)
     target_link_options(afl-mutator PRIVATE -Wl,--no-undefined)

@@ -23,6 +23,11 @@ __attribute__((visibility("default"))) int __afl_sharedmem_fuzzing = 1;
 static const char *volatile const signatures[]
     __attribute__((used)) = {"##SIG_AFL_PERSISTENT##", "##SIG_AFL_DEFER_FORKSRV##"};
 
+/* Run by hand, the runtime would otherwise start before the target is loaded. */
+__attribute__((constructor(101))) static void defer_runtime(void) {
+    setenv("__AFL_DEFER_FORKSRV", "1", true);
+}
+
 /* AFL++ does not know the counters of -fsanitize=fuzzer-no-link. */
 WS_HOOK_WITH(used, "__sanitizer_cov_8bit_counters_init", void, counters,
              (uint8_t * start, const uint8_t *end)) {

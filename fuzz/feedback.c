@@ -31,7 +31,7 @@ static uint8_t unheeded[WS_CODE_COUNTERS];
 static struct {
     uint8_t *counters;
     uintptr_t base;
-    bool seen;
+    uint32_t first_moment;
     struct {
         uint8_t *start;
         const uint8_t *end;
@@ -39,11 +39,19 @@ static struct {
     size_t modules;
 } code = {.counters = unheeded};
 
-/* Calls are at least four bytes apart, so a small target has no collisions at all. */
+/* A block's counter is the most times that it ran from one poll to the next. A total would reward
+ * length alone, and hide a loop that went round once more. Under a destructor, it is another block.
+ * Calls are at least four bytes apart, so a small target has no collisions. */
 WS_INLINE void ws_feedback_note_block(const void *address) {
-    uint8_t *counter = &code.counters[((uintptr_t)address - code.base) / 4 % WS_CODE_COUNTERS];
-    *counter = (uint8_t)(*counter + (*counter != UINT8_MAX));
-    code.seen = true;
+    static uint32_t recent[WS_CODE_COUNTERS]; /* A moment, and a count in the low byte. */
+    size_t block = ((uintptr_t)address - code.base) / 4;
+    block = (block + (ws_scene.dropping ? WS_CODE_COUNTERS / 2 : 0)) % WS_CODE_COUNTERS;
+    uint32_t moment = (code.first_moment + (uint32_t)ws_scene.polls) << 8;
+    uint32_t count = recent[block] - moment;
+    if (count > UINT8_MAX || !code.counters[block]) count = 0;
+    count += count != UINT8_MAX;
+    recent[block] = moment + count;
+    code.counters[block] = (uint8_t)WS_MAX(code.counters[block], count);
 }
 
 WS_HOOK_WITH(used, "__sanitizer_cov_trace_pc", void, covered, (void)) {
@@ -54,7 +62,6 @@ void ws_feedback_add_counters(uint8_t *start, const uint8_t *end) {
     if (code.modules == MODULES_MAX) return;
     code.inlined[code.modules].start = start;
     code.inlined[code.modules++].end = end;
-    code.seen = true;
 }
 
 static void move_inlined_counters(void) {
@@ -66,10 +73,6 @@ static void move_inlined_counters(void) {
             *own = 0;
         }
     }
-}
-
-bool ws_feedback_saw_code(void) {
-    return code.seen;
 }
 
 /* ---- States ---- */
@@ -175,4 +178,5 @@ void ws_feedback_end(void) {
     if (states.counters) note_margins();
     move_inlined_counters();
     code.counters = unheeded;
+    code.first_moment += (uint32_t)ws_scene.polls + 1;
 }

@@ -13,8 +13,6 @@ enum {
 void ws_feedback_begin(uint8_t counters[WS_COUNTERS], uint32_t kinds);
 void ws_feedback_end(void);
 
-bool ws_feedback_saw_code(void);
-
 /* For hooks in instrumented code. */
 void ws_feedback_note_block(const void *address);
 void ws_feedback_add_counters(uint8_t *start, const uint8_t *end);

@@ -26,6 +26,7 @@ static struct {
     const char *program, *board, *out;
     uint64_t job;
     uint32_t ignored_kinds;
+    bool brief;
 } settings = {.out = "wakesim-out"};
 
 /* Without a campaign, these are our own. */
@@ -50,6 +51,7 @@ static const ws_flag flags[] = {
      &settings.ignored_kinds, 0},
     {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
      (void *)&settings.out, 0},
+    {"brief", NULL, "Abort at a finding without shrinking it.", ws_read_switch, &settings.brief, 0},
     {"board", "FILE", "For 'wakesim fuzz': the memory that it shares with us.", ws_read_text,
      (void *)&settings.board, 0},
     {"job", "N", "For 'wakesim fuzz': our place there.", ws_read_number, &settings.job, 0},
@@ -139,6 +141,7 @@ void ws_harness_begin(void) {
 }
 
 static void report_and_abort(const ws_choice_source *choices, const ws_diagnosis *diagnosis) {
+    if (settings.brief) abort();
     ws_bug_list list = {.out = settings.out};
     for (uint32_t kinds = diagnosis->outcome.kinds & board->kinds; kinds; kinds &= kinds - 1)
         ws_bugs_admit(&list, &(ws_failure){&decoded.run.scenario, *choices,
@@ -219,5 +222,4 @@ void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
         if (same_runs > attempt && attempt >= SAME_RUNS_ENOUGH && !ws_target_has_threads()) break;
     }
     memcpy(slot->totals.chances, ws_chances, sizeof ws_chances);
-    slot->saw_code = ws_feedback_saw_code();
 }

@@ -1,11 +1,14 @@
 #include "mutate.h"
 
 #include "core/words.h"
+#include "cost.h"
 
 #include <string.h>
 
 enum {
     RECORDS_GROWN = 96, /* Past this, an input is mostly dead weight. */
+    COST_OF_ANY = 1500,
+    TRIES_MAX = 16,
     LABELS_USED = 16,
     EVENTS_USED = 8
 };
@@ -25,6 +28,11 @@ static bool one_in(patient *p, uint32_t odds) {
 
 static bool is_header(const ws_input *input, uint32_t at) {
     return ws_op_starts_actor(input->records[at].op);
+}
+
+static bool acts_on_task(uint32_t op) {
+    return op != WS_RECORD_DECISION && ws_op_forms[op].name_space == WS_NAME_ACTOR &&
+           (ws_op_forms[op].places & WS_IN_DESTRUCTOR);
 }
 
 static void insert(patient *p, uint32_t at, const ws_input_record *records, uint32_t count) {
@@ -162,6 +170,37 @@ static void remove_some(patient *p) {
     if (end - at < p->input.count) erase(p, at, end);
 }
 
+/* An engine keeps the smallest input for each feature, and a small one is easier to improve. */
+static void remove_many(patient *p) {
+    for (uint32_t left = 1 + below(p, 1 + p->input.count / 4); left > 0; left--) remove_some(p);
+}
+
+/* The task that a statement acts on acts in its turn, on an old task or a new one. */
+static void extend_chain(patient *p) {
+    uint32_t at = below(p, p->input.count);
+    for (uint32_t tries = 0; !acts_on_task(p->input.records[at].op); tries++) {
+        if (tries == 8) return;
+        at = below(p, p->input.count);
+    }
+    ws_input_record cause = p->input.records[at];
+    uint32_t task = 0;
+    while (task < p->input.count &&
+           (p->input.records[task].op > WS_OP_ROOT || p->input.records[task].name != cause.name))
+        task++;
+    if (task == p->input.count) return;
+    ws_input_record effect = one_in(p, 2) ? draw_record(p, cause.op) : draw_statement(p);
+    if (acts_on_task(effect.op) && one_in(p, 2)) {
+        effect.name = fresh_label(p);
+        const ws_input_record script[] = {{WS_OP_TASK, effect.name, 0}, draw_statement(p)};
+        insert(p, p->input.count, script, WS_COUNT(script));
+    }
+    const ws_input_record destructor[] = {{.op = WS_OP_ON_DROP}, effect, {.op = WS_OP_END}};
+    if (cause.op == WS_OP_CANCEL || one_in(p, 4))
+        insert(p, task + 1, destructor, WS_COUNT(destructor));
+    else
+        insert(p, place_in(p, task), &effect, 1);
+}
+
 static void change_amount(patient *p) {
     for (uint32_t tries = 0; tries < 8; tries++) {
         ws_input_record *record = &p->input.records[below(p, p->input.count)];
@@ -266,29 +305,40 @@ static void cross_with_generated(patient *p) {
 
 static void mutate_once(patient *p) {
     static void (*const mutations[])(patient *) = {
-        add_statement,   add_statement,       add_statement, add_statement, add_wait_and_fire,
-        add_kept_waker,  add_actor,           remove_some,   remove_some,   remove_some,
-        change_amount,   change_amount,       change_record, copy_or_move,  wrap,
-        change_schedule, cross_with_generated};
+        add_statement,        add_statement,  add_statement, add_statement,
+        add_wait_and_fire,    add_kept_waker, add_actor,     remove_some,
+        remove_some,          remove_some,    change_amount, change_amount,
+        change_record,        copy_or_move,   wrap,          change_schedule,
+        cross_with_generated, remove_many,    extend_chain,  extend_chain};
     mutations[below(p, WS_COUNT(mutations))](p);
+}
+
+static void vary(patient *p, const uint8_t *other, size_t other_size) {
+    if (!p->input.count || one_in(p, 32)) {
+        generate(&p->input, p->random);
+    } else if (other && one_in(p, 4)) {
+        ws_input donor;
+        ws_input_read(&donor, other, other_size);
+        cross(p, &donor);
+    } else {
+        do mutate_once(p);
+        while (one_in(p, 3));
+    }
+    for (uint32_t tries = 0; p->input.count > RECORDS_GROWN && tries < 8; tries++) remove_some(p);
+    if (one_in(p, 4)) p->input.seed = (uint32_t)ws_random_next(p->random);
 }
 
 size_t ws_mutate(const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size,
                  uint8_t *out, size_t room, ws_random *random) {
     patient p;
     p.random = random;
-    ws_input_read(&p.input, bytes, size);
-    if (!p.input.count || one_in(&p, 32)) {
-        generate(&p.input, random);
-    } else if (other && one_in(&p, 4)) {
-        ws_input donor;
-        ws_input_read(&donor, other, other_size);
-        cross(&p, &donor);
-    } else {
-        do mutate_once(&p);
-        while (one_in(&p, 3));
+    /* A dear variant is taken as much less often as it is dearer, so that crowds get their share of
+     * the time and no more. */
+    for (uint32_t tries = 0; tries < TRIES_MAX; tries++) {
+        ws_input_read(&p.input, bytes, size);
+        vary(&p, other, other_size);
+        if (below(&p, (uint32_t)WS_MIN(ws_estimate_cost(&p.input), UINT32_MAX)) < COST_OF_ANY)
+            break;
     }
-    while (p.input.count > RECORDS_GROWN) remove_some(&p), p.input.count -= p.input.count > 1;
-    if (one_in(&p, 4)) p.input.seed = (uint32_t)ws_random_next(random);
     return ws_input_write(&p.input, out, room);
 }

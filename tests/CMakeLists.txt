@@ -48,10 +48,11 @@ function(add_test_group group)
     endforeach()
 endfunction()
 
-add_test_group(unit)
+add_test_group(unit ../fuzz/mutate.c ../fuzz/cost.c)
 target_link_libraries(unit PRIVATE wakesim_sim)
 
 foreach(group e2e rust)
     add_test_group(${group} ../sim/core/base.c ../sim/core/file.c ../sim/core/status.c)
     add_dependencies(${group} wakesim)
 endforeach()
+add_dependencies(e2e fuzzers)

@@ -6,9 +6,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 build=${WAKESIM_BUILD:-$root/build}
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libdw-dev libxxhash-dev)
-test_packages=("${build_packages[@]}" g++ gdb libcmocka-dev)
+test_packages=("${build_packages[@]}" g++ gdb libcmocka-dev libxml2-utils)
 runtime_packages=(libuv1-dev libevent-dev libglib2.0-dev libsystemd-dev libasio-dev)
 lint_packages=("${test_packages[@]}" "${runtime_packages[@]}" git clang clang-format clang-tidy shellcheck)
+fuzz_packages=("${build_packages[@]}" g++ clang afl++)
 bench_packages=("${build_packages[@]}" jq time)
 package_packages=("${build_packages[@]}" g++ clang libclang-rt-dev afl++ dpkg-dev file)
 
@@ -96,4 +97,21 @@ build_program() {
         configure "$build" -DWAKESIM_TESTS=OFF
     fi
     compile "$build" wakesim
+}
+
+need_fuzzers() {
+    need_packages "${fuzz_packages[@]}"
+    # Some releases ship libFuzzer apart from clang.
+    compgen -G "$(clang -print-runtime-dir 2>/dev/null)/libclang_rt.fuzzer*" >/dev/null ||
+        need_packages libclang-rt-dev
+}
+
+# The same as build_program, with the harness for each engine.
+build_fuzzers() {
+    build_program
+    if [[ ! -x $build/wakesim-libfuzzer || ! -x $build/wakesim-afl ]]; then
+        need_fuzzers
+        configure "$build"
+    fi
+    compile "$build" fuzzers
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -163,12 +164,22 @@ static void learn(ws_bug_list *list, const ws_cause *cause, bool shrunk, uint32_
     WS_PUSH(&list->known, (ws_known_cause){*cause, bug, shrunk});
 }
 
+static uint64_t children_cpu_ns(void) {
+    struct rusage used;
+    getrusage(RUSAGE_CHILDREN, &used);
+    return (uint64_t)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * WS_SECOND +
+           (uint64_t)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) * WS_US;
+}
+
 uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure) {
     ws_bug bug = {.cause = failure->cause,
                   .has_seed = failure->choices.seeded_kinds == WS_CHOICES_ALL,
                   .seed = failure->choices.seed,
                   .origin = failure->origin};
-    if (!study(list, failure, &bug)) {
+    uint64_t began_ns = children_cpu_ns();
+    bool is_real = study(list, failure, &bug);
+    list->cpu_ns += children_cpu_ns() - began_ns;
+    if (!is_real) {
         free_bug(&bug);
         return WS_NONE;
     }

@@ -37,6 +37,7 @@ typedef struct {
     const char *out; /* The folder for traces, or NULL to save none. */
     WS_LIST(ws_bug) bugs;
     WS_LIST(ws_known_cause) known;
+    uint64_t cpu_ns;  /* Spent on shrinking, and not on looking. */
     char *save_error; /* The first, or NULL. */
 } ws_bug_list;
 

@@ -29,7 +29,21 @@ static char *harness_path(ws_engine engine) {
     return path;
 }
 
+static bool is_on_path(const char *program) {
+    char *folders = ws_copy_text(getenv("PATH") ? getenv("PATH") : "/usr/bin");
+    bool found = false;
+    for (char *rest = folders; rest && !found;) {
+        char *path = ws_format("%s/%s", strsep(&rest, ":"), program);
+        found = access(path, X_OK) == 0;
+        free(path);
+    }
+    free(folders);
+    return found;
+}
+
 ws_status ws_engine_check_installed(ws_engine engine) {
+    if (engine == WS_AFL && !is_on_path("afl-fuzz"))
+        return ws_error(WS_ERR_INPUT, "afl-fuzz is not on the PATH; install afl++");
     char *path = harness_path(engine);
     ws_status status = WS_OK;
     if (access(path, X_OK) != 0)

@@ -6,6 +6,7 @@
 #include "campaign/target.h"
 #include "core/file.h"
 #include "core/hash.h"
+#include "world/module.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -176,6 +177,17 @@ static void dismiss(foreman *f) {
     }
 }
 
+static bool has_coverage_hooks(void) {
+    static const char hook[] = "__sanitizer_cov_";
+    for (size_t i = 0; i < ws_modules.count; i++) {
+        const ws_module *module = &ws_modules.items[i];
+        if (memmem(ws_module_table(module, DT_STRTAB), ws_module_tag(module, DT_STRSZ)->d_un.d_val,
+                   hook, strlen(hook)))
+            return true;
+    }
+    return false;
+}
+
 static void sum_up(foreman *f, ws_fuzz_facts *facts) {
     ws_bug_list *bugs = &f->result->bugs;
     for (size_t job = 0; job < f->jobs; job++) {
@@ -189,12 +201,12 @@ static void sum_up(foreman *f, ws_fuzz_facts *facts) {
             facts->stability = stability;
         facts->corpus = WS_MAX(facts->corpus, kept);
         facts->inputs += slot->inputs;
-        facts->saw_code |= slot->saw_code;
     }
     for (uint32_t i = 0; i < f->board->cause_count; i++) {
         uint32_t bug = ws_bugs_explain(bugs, &f->board->causes[i].cause);
         if (bug != WS_NONE) bugs->bugs.items[bug].count += f->board->causes[i].hits;
     }
+    facts->instrumented = has_coverage_hooks();
     *f->result = progress(f);
     f->result->interrupted = ws_is_interrupted();
     ws_bugs_finish(bugs);

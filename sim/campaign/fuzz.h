@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     uint64_t inputs; /* That were tried. */
     uint64_t corpus; /* That the engine kept. */
-    bool saw_code;
+    bool instrumented;
     double stability; /* AFL++'s, in percent. */
 } ws_fuzz_facts;
 

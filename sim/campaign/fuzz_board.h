@@ -28,7 +28,6 @@ typedef struct {
     _Alignas(128) uint64_t quota; /* Of runs. */
     ws_totals totals;
     uint64_t inputs;
-    bool saw_code;              /* The target's own coverage has come in. */
     _Atomic bool running;       /* If the process dies now, `run` is to blame. */
     _Atomic bool holds_failure; /* The harness waits until the campaign has cleared this. */
     ws_diagnosis failure;

@@ -137,6 +137,8 @@ static ws_status save_shard(const ws_campaign *campaign, json_t *summary) {
 ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result, json_t *extra) {
     if (progress_is_shown) fputs("\r\033[K", stderr);
     json_t *summary = ws_campaign_json(campaign, result);
+    json_object_set_new(summary, "shrinking_cpu_seconds",
+                        json_real((double)result->bugs.cpu_ns / (double)WS_SECOND));
     if (extra) json_object_update_new(summary, extra);
     ws_status saved = save_shard(campaign, summary);
     if (saved == WS_OK && html_folder)

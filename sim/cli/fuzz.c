@@ -32,9 +32,10 @@ static const ws_flag flags[] = {
     {0}};
 
 static json_t *facts_json(const ws_fuzz_facts *facts) {
-    uint32_t heeded = settings.feedback & (facts->saw_code ? WS_FEEDBACK_BOTH : WS_FEEDBACK_STATES);
+    uint32_t heeded =
+        settings.feedback & (facts->instrumented ? WS_FEEDBACK_BOTH : WS_FEEDBACK_STATES);
     return json_pack("{ss ss sb sI sI so*}", "engine", ws_engine_names[settings.engine], "feedback",
-                     feedback_names[heeded], "instrumented", facts->saw_code, "inputs",
+                     feedback_names[heeded], "instrumented", facts->instrumented, "inputs",
                      (json_int_t)facts->inputs, "corpus", (json_int_t)facts->corpus, "stability",
                      facts->stability > 0 ? json_real(facts->stability) : NULL);
 }

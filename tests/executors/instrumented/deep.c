@@ -4,7 +4,9 @@
 #define VARIANTS(X)                                                                                \
     X(compaction_drops_displaced) X(second_spill_drops_root) X(promotion_keeps_tail)               \
     X(drops_in_two_passes) X(tick_drops_slot) X(root_exit_drops_slot) X(eviction_keeps_slot)       \
-    X(shutdown_forgets_spill) X(refill_stops_at_gap)
+    X(shutdown_forgets_spill) X(refill_stops_at_gap) X(late_promotion_needs_room)                  \
+    X(flush_stops_after_compaction) X(eviction_keeps_tail) X(streak_end_drops_slot)                \
+    X(late_spawn_lost_in_compaction) X(tick_drops_root)
 // clang-format on
 #include "../../../executors/job_waker.h"
 #include "../variant.h"
@@ -29,7 +31,8 @@ static job *ring[RING], *slot, *current, *root;
 static unsigned head, length, streak, polls;
 static STAILQ_HEAD(, job) yielded = STAILQ_HEAD_INITIALIZER(yielded);
 static doomed_task *doomed; /* Cancelled in a poll, and dropped after it. */
-static timer *timers;       /* The earliest first. */
+static bool dropping_doomed;
+static timer *timers; /* The earliest first. */
 
 /* ---- The queues. Each holds a reference. ---- */
 
@@ -95,16 +98,25 @@ static void vacate_slot(void) {
     }
 }
 
-/* A task that has yielded need not wait if another wants it. */
-static void promote(job *it) {
+/* Returns whether the job was among those that have yielded. */
+static bool unyield(job *it, bool keeps_tail) {
     job **link = &STAILQ_FIRST(&yielded);
     while (*link && *link != it) link = &STAILQ_NEXT(*link, in_ready);
-    if (!*link) return;
+    if (!*link) return false;
     *link = STAILQ_NEXT(it, in_ready);
-    if (!*link) {
-        if (STAILQ_EMPTY(&yielded) || !WITH(promotion_keeps_tail)) yielded.stqh_last = link;
-    }
-    enqueue(it);
+    if (!*link && (STAILQ_EMPTY(&yielded) || !keeps_tail)) yielded.stqh_last = link;
+    return true;
+}
+
+/* A task that has yielded need not wait if another wants it. A destructor's wish spills nothing. */
+static void promote(job *it) {
+    if (!unyield(it, WITH(promotion_keeps_tail))) return;
+    if (current->polling || length < RING)
+        enqueue(it);
+    else if (WITH(late_promotion_needs_room))
+        discard(it);
+    else
+        STAILQ_INSERT_TAIL(&the->ready, it, in_ready);
 }
 
 static inline void schedule(job *it) {
@@ -125,7 +137,9 @@ static void flush_yielded(void) {
     STAILQ_INIT(&yielded);
     for (job *next = NULL; it; it = next) {
         next = STAILQ_NEXT(it, in_ready);
+        bool compacted = length == RING && compact();
         enqueue(it);
+        if (compacted && next && WITH(flush_stops_after_compaction)) return;
     }
 }
 
@@ -178,7 +192,28 @@ static void tick(void) {
             STAILQ_INSERT_TAIL(&the->ready, slot, in_ready);
         slot = NULL;
     }
+    /* Nor does the root gain by a streak while others have yielded. */
+    if (fired && slot && slot == root && !STAILQ_EMPTY(&yielded)) {
+        if (WITH(tick_drops_root))
+            discard(slot);
+        else
+            STAILQ_INSERT_TAIL(&yielded, slot, in_ready);
+        slot = NULL;
+    }
     flush_yielded();
+}
+
+/* After a long streak, and with the ring full, the slot's job goes behind the backlog. */
+static void end_streak(void) {
+    if (length < RING || STAILQ_EMPTY(&the->ready)) {
+        vacate_slot();
+        return;
+    }
+    if (WITH(streak_end_drops_slot))
+        discard(slot);
+    else
+        STAILQ_INSERT_TAIL(&the->ready, slot, in_ready);
+    slot = NULL;
 }
 
 /* ---- The loop ---- */
@@ -190,14 +225,16 @@ static void drop_doomed(void) {
             doomed_task first = *batch;
             free(batch);
             batch = first.next;
+            dropping_doomed = true;
             ws_task_drop(first.task);
+            dropping_doomed = false;
         }
     }
 }
 
 static job *choose(void) {
     if (++polls % TICK_EVERY == 0 || (!slot && !length)) tick();
-    if (slot && streak == STREAK_MAX) vacate_slot();
+    if (slot && streak == STREAK_MAX) end_streak();
     job *it = slot;
     slot = NULL;
     streak = it ? streak + 1 : 0;
@@ -223,7 +260,13 @@ static job *adopt(ws_task *task) {
     job *it = allocate(sizeof *it);
     *it = (job){.task = task, .owner = the, .references = 2};
     LIST_INSERT_HEAD(&the->live, it, in_live);
-    if (job_claim(it)) enqueue(it);
+    job_claim(it);
+    /* A cancelled task's destructor often spawns its successor, which may have its place. */
+    bool succeeds = dropping_doomed && length == RING && compact();
+    if (succeeds && WITH(late_spawn_lost_in_compaction))
+        discard(it);
+    else
+        enqueue(it);
     return it;
 }
 
@@ -246,6 +289,7 @@ static void cancel(void *self, void *handle) {
         discard(it);
         if (!WITH(eviction_keeps_slot)) slot = NULL;
     }
+    if (dropping_doomed && unyield(it, WITH(eviction_keeps_tail))) discard(it);
     doomed_task *entry = allocate(sizeof *entry);
     *entry = (doomed_task){job_take_task(it), doomed};
     doomed = entry;

@@ -1,0 +1,72 @@
+# shellcheck shell=bash disable=SC2016,SC2154
+# CPU time to the first finding, blind and guided, from an empty corpus and with one job. It counts
+# every process but those that shrink. Each of TRIALS trials (20) ends after CPU_MS (1000).
+
+build_fuzzers
+limit_ms=${CPU_MS:-1000}
+methods=(blind mutation libfuzzer afl)
+shallow=(front-requeue shared-flag 'fifo -o cancel=leak')
+# The slips of deep.c that blind search takes the most runs to find.
+deep=(drops_in_two_passes refill_stops_at_gap late_promotion_needs_room late_spawn_lost_in_compaction
+    eviction_keeps_tail compaction_drops_displaced tick_drops_root root_exit_drops_slot)
+
+# Each side gets the build that suits it best: only the engines pay for coverage.
+for kind in plain covered; do
+    flags=(-D_GNU_SOURCE)
+    [[ $kind == plain ]] || flags+=(-fsanitize-coverage=trace-pc)
+    quietly "$build/wakesim" build "$root/tests/executors/instrumented/deep.c" --plain \
+        --out "$scratch/$kind.so" -- "${flags[@]}"
+done
+
+# Adds the clock ticks of a process and all below it to $ticks.
+count_ticks() {
+    local stat=() children=() child
+    { read -ra stat <"/proc/$1/stat" && read -ra children <"/proc/$1/task/$1/children"; } 2>/dev/null || true
+    ((${#stat[@]})) || return 0
+    ((ticks += stat[13] + stat[14] + stat[15] + stat[16])) || true
+    for child in "${children[@]}"; do count_ticks "$child"; done
+}
+
+# within_limit ARGUMENTS...: runs wakesim, and interrupts it once it has had its CPU time.
+within_limit() {
+    local ticks=0 campaign
+    "$build/wakesim" "$@" --jobs 1 --time 1h --fail-fast --json --out "$scratch/out" \
+        >"$scratch/result.json" &
+    campaign=$!
+    while [[ -d /proc/$campaign ]] && ((ticks * 1000 < limit_ms * ticks_a_second)); do
+        read -rt 0.03 <>"$scratch/never" || true
+        ticks=0
+        count_ticks "$campaign"
+    done
+    kill "$campaign" 2>/dev/null || true
+    wait "$campaign" || (($? == 1 || $? == 3)) || die "failed: wakesim $*"
+    times >"$scratch/times"
+}
+
+# trial BUG METHOD SEED: prints one JSON object.
+trial() {
+    local target command=(fuzz --engine "$2") kind=covered
+    [[ $2 != blind ]] || command=(check) kind=plain
+    [[ $2 != mutation ]] || command=(fuzz --feedback none) kind=plain
+    read -ra target <<<"$1"
+    [[ " ${deep[*]} " != *" $1 "* ]] || target=("$scratch/$kind.so" -o "with=$1")
+    (within_limit "${command[@]}" "${target[@]}" --seed "$3")
+    jq -c --arg bug "$1" --arg method "$2" --rawfile times "$scratch/times" --argjson limit "$limit_ms" '
+        ($times | split("\n")[1] | [scan("(\\d+)m([\\d.]+)s") | map(tonumber) | 60 * .[0] + .[1]] | add) as $cpu
+        | ($cpu - .shrinking_cpu_seconds) as $seconds
+        | {$bug, $method, $seconds, found: (.findings != [] and $seconds * 1000 <= $limit)}' "$scratch/result.json"
+}
+
+ticks_a_second=$(getconf CLK_TCK)
+mkfifo "$scratch/never"
+: >"$build/guidance.json"
+for ((round = 1; round <= ${TRIALS:-20}; round++)); do
+    for bug in "${shallow[@]}" "${deep[@]}"; do
+        for method in "${methods[@]}"; do
+            trial "$bug" "$method" "$((round * 100000000))" >>"$build/guidance.json"
+        done
+    done
+done
+
+echo "Median CPU seconds (trials that timed out), of ${TRIALS:-20} trials"
+jq -rs --argjson limit "$limit_ms" -f "$root/scripts/bench.d/guidance.jq" "$build/guidance.json"
