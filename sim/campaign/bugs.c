@@ -135,6 +135,10 @@ static bool look_alike(const ws_bug *a, const ws_bug *b) {
     if (a->cause.kind != b->cause.kind) return false;
     /* To whoever reads them, findings that one flag waives are one decision to make. */
     if (is_unshrunk(a) || is_unshrunk(b) || (waivers_of(a) & waivers_of(b))) return true;
+    /* A race that needs nothing unusual can strike whatever else is going on. */
+    if (a->recording.preemptions && b->recording.preemptions && a->cause.site == b->cause.site &&
+        !(a->cause.traits && b->cause.traits))
+        return true;
     const char *waiting = a->recording.ending.fault.site;
     return a->cause.kind == WS_DEADLOCK && *waiting &&
            !strcmp(waiting, b->recording.ending.fault.site);

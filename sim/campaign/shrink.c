@@ -5,6 +5,7 @@
 #include "campaign/shrinker.h"
 #include "campaign/trace.h"
 #include "scenario/edit.h"
+#include "scenario/generate.h"
 #include "world/strategy.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@ enum {
     RUN_COST = 300,
     SLOW_RUN_COST = 150000, /* One that hangs, or has a process to itself. */
     SPARE_EVENTS = 10000,   /* Enough for an endless statement on the dull amount of fuel. */
+    SHORT_RUN = 200,
+    FRESH_SCENARIOS = 6000,
     RESEEDS = 12,
     RESEEDS_WITH_THREADS = 300,
     FLAKY_REPEATS = 24
@@ -144,7 +147,8 @@ bool ws_offer_schedule(ws_shrinker *s) {
 void ws_offer_reseeds(ws_shrinker *s) {
     /* Those that preempt too often end early, so they are cheap. */
     uint32_t tries = (s->preemptions > 2 ? 64 : 8) * s->reseeds;
-    for (uint32_t i = 0; i < tries && s->best.schedule.count > 1; i++)
+    uint64_t effort_to_keep = s->effort - s->effort / 4;
+    for (uint32_t i = 0; i < tries && s->best.schedule.count > 1 && s->effort > effort_to_keep; i++)
         offer_choices(s, fresh_choices(s));
 }
 
@@ -156,6 +160,27 @@ void ws_shrink_until_stuck(ws_shrinker *s, uint32_t reseeds) {
         ws_shrink_statements(s);
         ws_shrink_schedule(s);
     } while (s->gains != gains && !ws_shrinker_is_spent(s));
+}
+
+/* A race in a long generated run is found again in a short one sooner than that run is cut down. */
+static void start_afresh(ws_shrinker *s) {
+    const ws_scenario *best = &s->best.scenario;
+    ws_generator_settings settings = {.without = ~(1ULL << WS_OP_TASK), .max_tasks = 4};
+    uint64_t events_max = s->events_max;
+    if (!best->actors.count || best->names[WS_NAME_ACTOR].count ||
+        events_max < SPARE_EVENTS + 2 * SHORT_RUN)
+        return;
+    for (size_t i = 0; i < best->statements.count; i++)
+        settings.without &= ~(1ULL << best->statements.items[i].op);
+    s->reseeds = 1;
+    s->events_max = SHORT_RUN;
+    for (uint64_t seed = 0; seed < FRESH_SCENARIOS; seed++) {
+        ws_generate(&s->candidate.scenario, seed, &settings);
+        if (!ws_offer_scenario(s)) continue;
+        events_max = SPARE_EVENTS;
+        break;
+    }
+    s->events_max = events_max;
 }
 
 /* A bug with traits is known by them, so its example may be in whichever situation is smallest.
@@ -211,8 +236,10 @@ static void shrink_in_child(void *context, FILE *out) {
 
     prefer_wakes_by_reference(s);
     s->first_cause.traits = s->cause.traits;
+    if (threads) start_afresh(s);
     ws_shrink_schedule(s);
-    ws_shrink_until_stuck(s, 0);
+    /* Almost any edit of a scenario spoils a thread schedule. */
+    if (!threads) ws_shrink_until_stuck(s, 0);
     ws_shrink_until_stuck(s, threads ? RESEEDS_WITH_THREADS / 10 : RESEEDS);
     if (threads) ws_shrink_until_stuck(s, RESEEDS_WITH_THREADS);
     s->effort += EFFORT / 10;

@@ -1,6 +1,9 @@
 /* The passes that take decisions out of a schedule, preemptions among them. */
 #include "campaign/shrinker.h"
 
+/* A longer schedule is only cut coarsely. It gets short as its scenario does. */
+enum { TRIES_MAX = 128 };
+
 static bool offer_without(ws_shrinker *s, size_t first, size_t end) {
     const ws_schedule *best = &s->best.schedule;
     s->candidate.schedule.count = 0;
@@ -11,7 +14,7 @@ static bool offer_without(ws_shrinker *s, size_t first, size_t end) {
 
 static void remove_decisions(ws_shrinker *s) {
     const ws_schedule *best = &s->best.schedule;
-    for (size_t span = best->count; span > 0; span = span == 3 ? 2 : span / 2)
+    for (size_t span = best->count; span > best->count / TRIES_MAX; span = span == 3 ? 2 : span / 2)
         /* From the end, where a change disturbs the fewest decisions after it. */
         for (size_t end = best->count; end > 0 && !ws_shrinker_is_spent(s);) {
             size_t first = end - WS_MIN(span, end);
@@ -59,9 +62,8 @@ static void remove_and_shift(ws_shrinker *s) {
 
 void ws_shrink_schedule(ws_shrinker *s) {
     remove_decisions(s);
-    if (s->reseeds) {
-        remove_and_shift(s);
-        ws_offer_reseeds(s);
-    }
+    if (s->reseeds) ws_offer_reseeds(s);
+    if (s->best.schedule.count > TRIES_MAX) return;
+    if (s->reseeds) remove_and_shift(s);
     lower_values(s);
 }

@@ -35,7 +35,7 @@ static bool offer_cut(ws_shrinker *s, uint32_t first, uint32_t end) {
 }
 
 static void remove_statements(ws_shrinker *s) {
-    uint32_t widest = s->reseeds ? WS_MIN(length(s), 3) : (length(s) + 1) / 2;
+    uint32_t widest = WS_MAX((length(s) + 1) / 2, WS_MIN(length(s), 3));
     for (uint32_t span = widest; span > 0; span = span == 3 ? 2 : span / 2)
         for (uint32_t first = 0; goes_on(s, first);)
             if (!offer_cut(s, first, first + span)) first += span > 3 ? span : 1;
@@ -207,7 +207,7 @@ static void pool_counts(ws_shrinker *s) {
 
 void ws_shrink_statements(ws_shrinker *s) {
     /* Large counts make every try slow, and in a long scenario most will be cut anyway. */
-    if (length(s) <= SMALL && !s->reseeds) lower_amounts(s);
+    if (length(s) <= SMALL) lower_amounts(s);
     remove_statements(s);
     if (s->reseeds && length(s) <= SMALL) {
         remove_actors(s);

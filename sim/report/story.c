@@ -17,7 +17,7 @@ static void name_tasks(ws_story *story) {
         const ws_event *event = &story->recording->entries.items[i].event;
         if (event->kind != WS_EVENT_SPAWN) continue;
         if (event->value >= scenario->actors.count) {
-            WS_PUSH(&story->task_names, ws_copy_text("(root)"));
+            WS_PUSH(&story->task_names, ws_copy_text("host-root"));
             continue;
         }
         ws_name_scratch scratch;

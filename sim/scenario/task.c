@@ -249,7 +249,7 @@ void ws_task_drop(ws_task *task) {
 const char *ws_task_name(const ws_task *task) {
     static WS_LIST(ws_name_scratch) scratch;
     check_is_task(task, "ws_task_name");
-    if (task->actor == WS_NONE) return "root";
+    if (task->actor == WS_NONE) return "host-root";
     WS_RESERVE(&scratch, ws_stage.scenario->actors.count);
     return ws_scenario_name(ws_stage.scenario, WS_NAME_ACTOR, task->actor,
                             &scratch.items[task->actor]);
