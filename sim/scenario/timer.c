@@ -121,11 +121,15 @@ ws_timer *ws_timer_create(ws_task *task, const ws_cursor *at, uint64_t delay_ns,
 
 void ws_timer_start(ws_timer *timer) {
     if (timer->own && ws_scene.phase != WS_PHASE_OPEN) return;
+    if (timer->own) {
+        uint64_t delay_ns = timer->cursor.at->amount;
+        ws_call_begin();
+        ws_stage.executor.wake_after(ws_scene.self, delay_ns, clone_timer_waker(timer));
+        ws_call_end();
+        /* Other threads may have let time pass before the executor read the clock. */
+        timer->deadline_ns = ws_now_ns + delay_ns;
+    }
     heap_push(&heaps[timer->own], timer);
     uint64_t slack_ns = timer->own ? ws_stage.executor.timer_slack_ns : 0;
     ws_scene.attention_ns = WS_MIN(ws_scene.attention_ns, timer->deadline_ns + slack_ns);
-    if (!timer->own) return;
-    ws_call_begin();
-    ws_stage.executor.wake_after(ws_scene.self, timer->cursor.at->amount, clone_timer_waker(timer));
-    ws_call_end();
 }

@@ -7,3 +7,18 @@ TEST(correct_threading_raises_no_alarm) {
 TEST(each_race_is_caught_once_and_shrunk) {
     assert_faulty_rows("manifest-threads.tsv", 50000);
 }
+
+static void assert_pool_is_clean(const char *with, const char *scenario) {
+    assert_status(WAKESIM("check", build_path("tests/executors/pool.so"), "-o", with,
+                          write_file("a.wks", scenario), "--runs", "600", "--run-size", "2000"),
+                  WS_EXIT_CLEAN);
+}
+
+/* A thread may be held up for any time on its way to read the clock. */
+TEST(a_timer_counts_from_when_it_has_been_set) {
+    assert_pool_is_clean("with=slow_to_arm", "task a; sleep 1s");
+}
+
+TEST(a_shutdown_that_waits_for_an_endless_root_lets_later_steps_land) {
+    assert_pool_is_clean("with=block_on", "root a; never; outside b; shutdown; shutdown");
+}

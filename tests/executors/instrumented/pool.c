@@ -3,7 +3,7 @@
 // clang-format off
 #define VARIANTS(X)                                                                                \
     X(wakes_all) X(timed_park) X(four_workers) X(short_park) X(yields_before_park)                 \
-    X(block_on) X(own_timers)                                                                      \
+    X(block_on) X(own_timers) X(slow_to_arm)                                                       \
     X(unlocks_before_wait) X(settles_in_two_steps) X(queues_while_running) X(cancels_in_two_steps) \
     X(waits_once) X(closes_without_lock) X(locks_in_both_orders) X(splits_decrement)               \
     X(counts_outside_lock)
@@ -112,6 +112,7 @@ static uint64_t now_ns(void) {
 static void wake_after(void *self, uint64_t delay_ns, ws_waker waker) {
     (void)self;
     timer *added = malloc(sizeof *added);
+    if (WITH(slow_to_arm)) nanosleep(&(struct timespec){.tv_nsec = SECOND / 2}, NULL);
     *added = (timer){.deadline_ns = now_ns() + delay_ns, .waker = waker};
     pthread_mutex_lock(&mutex);
     timer *before = NULL;
@@ -258,6 +259,6 @@ const ws_executor *wakesim_executor(void) {
                                 .destroy = stop};
     choose_variants();
     if (WITH(block_on)) table.block_on = block_on;
-    if (WITH(own_timers)) table.wake_after = wake_after;
+    if (WITH(own_timers) || WITH(slow_to_arm)) table.wake_after = wake_after;
     return &table;
 }
