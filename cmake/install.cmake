@@ -24,7 +24,7 @@ add_custom_command(OUTPUT wakesim.1.gz DEPENDS wakesim VERBATIM
                    COMMAND wakesim manual > wakesim.1 COMMAND gzip -9nf wakesim.1)
 add_custom_target(wakesim-manual ALL DEPENDS wakesim.1.gz)
 if(WAKESIM_TESTS)
-    add_dependencies(e2e wakesim-manual fuzzers)
+    add_dependencies(e2e wakesim-manual)
 endif()
 install(FILES ${PROJECT_BINARY_DIR}/wakesim.1.gz DESTINATION share/man/man1)
 

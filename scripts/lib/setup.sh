@@ -11,7 +11,6 @@ runtime_packages=(libuv1-dev libevent-dev libglib2.0-dev libsystemd-dev libasio-
 lint_packages=("${test_packages[@]}" "${runtime_packages[@]}" git clang clang-format clang-tidy shellcheck)
 fuzz_packages=("${build_packages[@]}" g++ clang afl++)
 bench_packages=("${build_packages[@]}" jq time)
-package_packages=("${build_packages[@]}" g++ clang libclang-rt-dev afl++ dpkg-dev file)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -113,5 +112,5 @@ build_fuzzers() {
         need_fuzzers
         configure "$build"
     fi
-    compile "$build" fuzzers
+    compile "$build" wakesim-fuzzers
 }
