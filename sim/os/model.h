@@ -10,9 +10,10 @@
     X(memory)                                                                                      \
     X(streams)                                                                                     \
     X(process)                                                                                     \
-    X(environment) X(signal) X(clocks) X(random) X(accesses) X(threads) X(keys) X(mutex)           \
-        X(condition) X(rwlock) X(counters) X(once) X(c11) X(syscall) X(descriptor) X(real_file)    \
-            X(io) X(pipe) X(eventfd) X(timerfd) X(poll) X(epoll) X(unmodelled)
+    X(environment)                                                                                 \
+    X(signal) X(clocks) X(random) X(accesses) X(threads) X(keys) X(mutex) X(condition) X(rwlock)   \
+        X(counters) X(once) X(c11) X(syscall) X(descriptor) X(real_file) X(io) X(pipe) X(eventfd)  \
+            X(timerfd) X(poll) X(epoll) X(unmodelled)
 
 #define WS_DECLARE_MODEL(part) extern const ws_import ws_##part##_imports[];
 WS_MODELS(WS_DECLARE_MODEL)
@@ -27,7 +28,10 @@ WS_MODELS(WS_DECLARE_MODEL)
 int ws_os_succeed(void);
 
 /* Sets errno, and returns -1. */
-int ws_os_fail(int error);
+static inline int ws_os_fail(int error) {
+    errno = error;
+    return -1;
+}
 
 /* A failure of the kind that the pthread functions return, as the kind that sets errno. */
 static inline int ws_os_status(int error) {

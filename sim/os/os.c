@@ -19,8 +19,3 @@ const ws_import *ws_os_import(const char *name) {
 int ws_os_succeed(void) {
     return 0;
 }
-
-int ws_os_fail(int error) {
-    errno = error;
-    return -1;
-}

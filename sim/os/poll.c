@@ -57,7 +57,7 @@ static int mark_ready(fd_set *const *sets, const struct pollfd *items, nfds_t co
     for (const struct pollfd *item = items; item != items + count; item++) {
         if (item->revents & POLLNVAL) return ws_os_fail(EBADF);
         for (size_t set = 0; set < WS_COUNT(asked); set++) {
-            if (!(item->events & asked[set])) continue;
+            if (!sets[set] || !(item->events & asked[set])) continue;
             if (item->revents & answered[set])
                 ready++;
             else

@@ -19,15 +19,15 @@ typedef struct {
 
     /* For telling when it only spins: see spin.c. */
     int32_t slice, unwatched;
-    uint32_t since_mark;
     uint64_t mark, spun_in;
+    uint32_t since_mark;
 
     /* What it waits for. */
+    bool blocked, timed_out, ended;
     const void *key;
     const char *what;
     const uint32_t *holder; /* The holding thread's number plus one, or NULL. */
     uint64_t deadline_ns;
-    bool blocked, timed_out, ended;
 
     /* For the race check: see race.c. */
     int32_t *times; /* Its clock's, by thread. */

@@ -3,6 +3,7 @@
 #include "core/event.h"
 #include "core/hash.h"
 #include "core/words.h"
+#include "world/clock.h"
 #include "world/cpu.h"
 #include "world/crash.h"
 #include "world/fault.h"
@@ -51,7 +52,8 @@ static uint64_t cpu_ns(void) {
 _Noreturn static void report_hang(uintptr_t pc) {
     const ws_stack *stack = ws_signal_stack();
     const ws_module *module = ws_module_at(stack->count ? stack->pcs[0] : pc);
-    if (ws_threads.runnable > 1 && module && !module->instrumented_atomics) {
+    bool others = ws_threads.runnable > 1 || ws_clock_next_deadline() != WS_NEVER;
+    if (others && module && !module->instrumented_atomics) {
         ws_fault_set(WS_HANG, "an uninstrumented loop",
                      "A thread loops in uninstrumented code, where it cannot be preempted, and may "
                      "be waiting for another. Build it with 'wakesim build'.");
