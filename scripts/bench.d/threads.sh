@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
 # W3 through `explore`, with the race check on and a choice at every synchronisation step, beside
 # its peers. Then how many schedules the classic hard programs take.
 
@@ -17,8 +17,8 @@ explore() {
 w3() {
     case $1 in
     relacy) "$scratch/relacy" "${@:2}" ;;
-    shuttle) (if (($# > 2)); then export SCHEDULES=$3; fi && peer shuttle w3 "$2") ;;
-    loom) (if (($# > 2)); then export SCHEDULES=$3; fi && peer loom "$2") ;;
+    shuttle) SCHEDULES=${3:-} peer shuttle w3 "$2" ;;
+    loom) SCHEDULES=${3:-} peer loom "$2" ;;
     *) explore "$scratch/w3.so" --strategy "$1" --runs "$2" -- "${@:3}" ;;
     esac
 }
@@ -42,7 +42,7 @@ done
 
 # mean_schedules STRATEGY SHAPE THREADS: runs for each one that fails.
 mean_schedules() {
-    { explore "$scratch/classics.so" --strategy "$1" --runs 20000 -- "$2" "$3" || (($? == 1)); } |
+    { explore "$scratch/classics.so" --strategy "$1" --runs 10000 -- "$2" "$3" || (($? == 1)); } |
         jq -r '([.findings[].count] | add) as $count
                | if $count then .runs / $count | round else "over \(.runs)" end'
 }

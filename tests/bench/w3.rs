@@ -10,7 +10,7 @@ const THREADS: u64 = 3;
 const ROUNDS: u64 = 10;
 
 static SCHEDULES: LazyLock<Option<std::fs::File>> = LazyLock::new(|| {
-    let path = std::env::var_os("SCHEDULES")?;
+    let path = std::env::var_os("SCHEDULES").filter(|path| !path.is_empty())?;
     Some(std::fs::File::create(path).expect("the file can be written"))
 });
 
