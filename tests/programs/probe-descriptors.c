@@ -125,8 +125,8 @@ static void probe_timerfd(void) {
     TRY(timerfd_gettime(eventfd(0, 0), &left));
 }
 
-static int watch(int epoll, int operation, int descriptor, uint32_t events) {
-    return epoll_ctl(epoll, operation, descriptor, &(struct epoll_event){events, {.u64 = 1000}});
+static int watch(int set, int operation, int descriptor, uint32_t events) {
+    return epoll_ctl(set, operation, descriptor, &(struct epoll_event){events, {.u64 = 1000}});
 }
 
 static long next_event(int epoll, int timeout_ms) {
