@@ -6,8 +6,6 @@ set(CPACK_PACKAGE_CONTACT "The wakesim maintainers" CACHE STRING "The package's 
 set(CPACK_PACKAGE_DESCRIPTION
     "wakesim generates task graphs, runs them on a real executor under seeded
 schedules, and shrinks each failure to a few lines that replay exactly.")
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
