@@ -14,12 +14,14 @@ const char *const ws_metric_names[WS_METRICS] = {
 typedef struct {
     uint64_t owed_at_poll, owed_at_ns;
     ws_waiting waiting;
+    uint32_t identity; /* The same under any executor, unlike its number. 0 for the host's root. */
+    bool cancelled;
 } task_record;
 
 typedef struct {
     /* Equal delays come in streaks, and a streak goes into the histograms as one. */
     uint64_t streak, streak_polls, streak_ns;
-    uint32_t order;
+    uint32_t order, later_tasks;
     bool lacks_tasks;
     uint64_t wasted_polls, spin_ns, completed_ns;
     uint64_t spun_at_poll, spun_until_ns;
@@ -28,7 +30,6 @@ typedef struct {
 } run_record;
 
 static task_record *tasks;
-static bool *cancelled;
 static run_record run;
 static ws_delays run_delays;
 
@@ -61,23 +62,33 @@ static WS_INLINE void end_wait(task_record *task) {
         begin_streak(polls, delay_ns);
 }
 
+static WS_INLINE void on_spawn(uint8_t detail, uint32_t task) {
+    uint32_t actor = ws_scene_task(task)->actor;
+    uint32_t identity = actor + 1;
+    if (identity && ((detail & WS_SPAWN_HELPER) || ws_stage.scenario->actors.items[actor].spawned))
+        identity += ++run.later_tasks * 0x85ebca6bU;
+    tasks[task] = (task_record){.identity = identity};
+    begin_wait(&tasks[task]);
+}
+
 static void on_cancel(uint8_t detail, uint32_t task) {
-    if (cancelled[task] || (detail & (WS_TASK_READY | WS_TASK_DROPPED))) return;
-    cancelled[task] = true;
+    if (tasks[task].cancelled || (detail & (WS_TASK_READY | WS_TASK_DROPPED))) return;
+    tasks[task].cancelled = true;
     run.cancels++;
     run.undropped++;
     run.cancel_to_drop_ns -= ws_now_ns;
 }
 
 static WS_INLINE void on_drop(uint8_t detail, uint32_t task) {
-    if (!cancelled[task] || (detail & WS_TASK_DROPPED)) return;
+    if (!tasks[task].cancelled || (detail & WS_TASK_DROPPED)) return;
     run.undropped--;
     run.cancel_to_drop_ns += ws_now_ns;
 }
 
 static WS_INLINE void on_poll(uint8_t detail, uint32_t task) {
     if (WS_LIKELY(detail & WS_TASK_OWED)) {
-        run.order = (run.order + task + 1) * 0x9e3779b1U;
+        if (WS_LIKELY(ws_poll_is_a_turn(detail) && tasks[task].identity))
+            run.order = (run.order + tasks[task].identity) * 0x9e3779b1U;
         end_wait(&tasks[task]);
     } else {
         run.wasted_polls++;
@@ -91,11 +102,7 @@ WS_INLINE void ws_meter(ws_event_kind kind, uint8_t detail, uint32_t task) {
     case WS_EVENT_WAKE:
         if (detail & WS_WAKE_OWES) begin_wait(&tasks[task]);
         break;
-    case WS_EVENT_SPAWN:
-        cancelled[task] = false;
-        tasks[task].waiting = (ws_waiting){0};
-        begin_wait(&tasks[task]);
-        break;
+    case WS_EVENT_SPAWN: on_spawn(detail, task); break;
     case WS_EVENT_SPAWN_SKIPPED: run.lacks_tasks |= ws_scene.phase == WS_PHASE_OPEN; break;
     case WS_EVENT_READY: run.completed_ns = ws_now_ns; break;
     case WS_EVENT_CANCEL: on_cancel(detail, task); break;
@@ -145,7 +152,7 @@ static void take_quantiles(float *values, ws_histogram *of_run, ws_histogram *of
 ws_sample ws_sample_of_nothing(ws_fate fate) {
     ws_sample sample = {.fate = fate};
     for (size_t metric = 0; metric < WS_METRICS; metric++) sample.values[metric] = NAN;
-    sample.values[WS_METRIC_FINDINGS] = fate == WS_FAILED;
+    if (fate == WS_FAILED) sample.values[WS_METRIC_FINDINGS] = 1;
     return sample;
 }
 
@@ -156,10 +163,7 @@ static ws_fate fate_of(const ws_outcome *outcome) {
 
 ws_outcome ws_measure(const ws_scenario *scenario, const ws_choice_source *choices,
                       ws_sample *sample, ws_delays *delays, ws_waiting *actors) {
-    if (WS_UNLIKELY(!tasks)) {
-        tasks = ws_map(ws_run_size * sizeof *tasks, false);
-        cancelled = ws_map(ws_run_size, false);
-    }
+    if (WS_UNLIKELY(!tasks)) tasks = ws_map(ws_run_size * sizeof *tasks, false);
     run = (run_record){.spun_at_poll = WS_NEVER};
     ws_events_meter();
     ws_outcome outcome = ws_run(scenario, choices);

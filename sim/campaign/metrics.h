@@ -38,8 +38,14 @@ typedef struct {
     float values[WS_METRICS]; /* NaN where the run had nothing to measure. */
     uint32_t fate;
     uint32_t polls;
-    uint32_t order; /* A hash of the tasks of its owed polls, in order. */
+    uint32_t order; /* A hash of whose turns it had, in order. */
 } ws_sample;
+
+/* From the task's state before the poll. The host stops tasks only where a hook is missing, so
+ * those polls say nothing about a policy. */
+static inline bool ws_poll_is_a_turn(uint8_t state) {
+    return (state & (WS_TASK_OWED | WS_TASK_STOPPING)) == WS_TASK_OWED;
+}
 
 typedef struct {
     uint64_t wakes, delay_polls;

@@ -3,10 +3,10 @@
 #include "campaign/process.h"
 #include "cli/commands.h"
 #include "cli/compare_flags.h"
+#include "report/divergence.h"
 #include "report/finding.h"
 #include "report/page.h"
 #include "report/summary.h"
-#include "report/timeline_forms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +85,7 @@ static json_t *draw(const ws_trial *trial, const ws_case *run) {
     ws_record(&recording, &run->scenario, &choices, 0);
     ws_story story;
     ws_story_open(&story, &run->scenario, &recording, false);
-    return ws_timeline_json(&story, NULL);
+    return ws_divergence_side_json(&story);
 }
 
 /* The two timelines of the divergence, if there is one, become the page's first. */
@@ -95,12 +95,16 @@ static ws_status add_divergence(json_t *comparison, json_t *timelines) {
     json_object_set_new(comparison, "divergence", json_null());
     ws_case smallest = {0};
     if (!ws_find_divergence(pair, &ws_cli_compare.suite, &smallest)) return WS_OK;
-    ws_status status = with_target(draw, &pair[0], &smallest, timelines);
-    if (status == WS_OK) status = with_target(draw, &pair[1], &smallest, timelines);
+    json_t *sides = json_array();
+    ws_status status = WS_OK;
+    for (size_t side = 0; side < 2 && status == WS_OK; side++) {
+        status = with_target(draw, &pair[side], &smallest, sides);
+        json_array_append(timelines, json_object_get(json_array_get(sides, side), "timeline"));
+    }
     if (status == WS_OK)
-        json_object_set_new(
-            comparison, "divergence",
-            ws_divergence_json(json_array_get(timelines, 0), json_array_get(timelines, 1)));
+        json_object_set_new(comparison, "divergence",
+                            ws_divergence_json(json_array_get(sides, 0), json_array_get(sides, 1)));
+    json_decref(sides);
     ws_case_free(&smallest);
     return status;
 }

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { STEP_FIELDS = 5, STEP_TEXT = 4, STEPS_BEFORE = 12, STEPS_AFTER = 8 };
-
 static json_t *count_json(uint64_t count) {
     return json_integer((json_int_t)count);
 }
@@ -114,51 +112,4 @@ json_t *ws_comparison_json(const ws_comparison *c, json_t *executors) {
     return json_pack("{so so so si so so}", "runs", count_json(ws_suite_size(c->suite)), "polls",
                      count_json(polls), "seed", ws_json_seed(c->suite->first_seed), "generator",
                      WS_GENERATOR_VERSION, "thresholds", thresholds, "executors", executors);
-}
-
-/* NULL past the end. */
-static json_t *step_text(const json_t *timeline, size_t step) {
-    json_t *number =
-        json_array_get(json_object_get(timeline, "steps"), STEP_FIELDS * step + STEP_TEXT);
-    if (!number) return NULL;
-    return json_array_get(json_object_get(timeline, "texts"), (size_t)json_integer_value(number));
-}
-
-/* A window of the timeline's steps, around the one at which it parts from the other. */
-static json_t *steps_around(const json_t *timeline, size_t parting) {
-    json_t *steps = json_array();
-    for (size_t step = parting - WS_MIN(parting, STEPS_BEFORE); step < parting + STEPS_AFTER;
-         step++)
-        json_array_append(steps, step_text(timeline, step));
-    return steps;
-}
-
-/* The step at which the timeline's nth owed poll begins, and whose it is. */
-static bool owed_poll(const json_t *timeline, size_t nth, size_t *step, json_int_t *lane) {
-    enum { ARROW_FIELDS = 4, ARROW_LANE = 1, ARROW_TO, ARROW_PAID };
-    const json_t *arrows = json_object_get(timeline, "arrows");
-    if (!json_integer_value(json_array_get(arrows, ARROW_FIELDS * nth + ARROW_PAID))) return false;
-    *step = (size_t)json_integer_value(json_array_get(arrows, ARROW_FIELDS * nth + ARROW_TO));
-    *lane = json_integer_value(json_array_get(arrows, ARROW_FIELDS * nth + ARROW_LANE));
-    return true;
-}
-
-json_t *ws_divergence_json(const json_t *first, const json_t *second) {
-    const json_t *timelines[] = {first, second};
-    size_t steps[2] = {0};
-    json_int_t lanes[2] = {0};
-    for (size_t nth = 0; lanes[0] == lanes[1] && lanes[0] >= 0; nth++) {
-        for (size_t side = 0; side < 2; side++) {
-            if (owed_poll(timelines[side], nth, &steps[side], &lanes[side])) continue;
-            steps[side] = json_array_size(json_object_get(timelines[side], "steps")) / STEP_FIELDS;
-            lanes[side] = -1;
-        }
-    }
-    json_t *runs = json_array();
-    for (size_t side = 0; side < 2; side++)
-        json_array_append_new(
-            runs, json_pack("{so so so}", "parts_at", count_json(steps[side]), "first_step",
-                            count_json(steps[side] - WS_MIN(steps[side], STEPS_BEFORE)), "steps",
-                            steps_around(timelines[side], steps[side])));
-    return json_pack("{ss so}", "scenario", ws_text_field(first, "scenario"), "runs", runs);
 }

@@ -23,9 +23,6 @@ typedef struct {
 /* `executors` has each one's target and findings, and gets the rest. It is taken over. */
 json_t *ws_comparison_json(const ws_comparison *comparison, json_t *executors);
 
-/* From the two timelines of the case on which they differ. */
-json_t *ws_divergence_json(const json_t *first, const json_t *second);
-
 /* What is wrong with one executor, as sentences. `standings` are its own. */
 json_t *ws_remarks_json(const ws_comparison *comparison, size_t trial,
                         const ws_standing *standings);

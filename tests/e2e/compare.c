@@ -99,6 +99,15 @@ TEST(the_smallest_difference_in_order_is_shown_side_by_side) {
     assert_contains(result.out, "\n> the executor polls ");
 }
 
+/* Only one of them has block_on, so the host makes and stops its root in another way. */
+TEST(a_missing_hook_is_no_difference_in_order) {
+    const char *path = write_file("s.wks", "root a; never");
+    test_result result =
+        WAKESIM("compare", "fifo", "work-stealing", path, "--runs", "20", "--json");
+    assert_int_equal(number_field(executor_at(result, 1), "reordered"), 0);
+    assert_true(json_is_null(json_object_get(result.json, "divergence")));
+}
+
 static test_result gate(const char *second, const char *threshold) {
     const char *path =
         write_file("s.wks", "task a; yield 2\ntask b; yield 2\ntask c; blocking 1ms");
