@@ -173,7 +173,7 @@ ws_outcome ws_measure(const ws_scenario *scenario, const ws_choice_source *choic
     sample->polls = (uint32_t)outcome.polls;
     sample->order = run.order;
     float *values = sample->values;
-    values[WS_METRIC_FINDINGS] = (outcome.kinds & ~(uint32_t)WS_KINDS_BLAMING_TASKS) != 0;
+    values[WS_METRIC_FINDINGS] = outcome.kinds & ~(uint32_t)WS_KINDS_BLAMING_TASKS ? 1.0F : 0.0F;
     values[WS_METRIC_PEAK_MEMORY] = (float)ws_arena.peak_bytes;
     bool ends_with_a_task = sample->fate == WS_FINISHED && scenario->actors.count;
     values[WS_METRIC_COMPLETION_TIME] = (float)(ends_with_a_task ? run.completed_ns : ws_now_ns);
