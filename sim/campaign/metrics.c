@@ -152,7 +152,7 @@ static void take_quantiles(float *values, ws_histogram *of_run, ws_histogram *of
 ws_sample ws_sample_of_nothing(ws_fate fate) {
     ws_sample sample = {.fate = fate};
     for (size_t metric = 0; metric < WS_METRICS; metric++) sample.values[metric] = NAN;
-    if (fate == WS_FAILED) sample.values[WS_METRIC_FINDINGS] = 1;
+    if (fate != WS_SKIPPED) sample.values[WS_METRIC_FINDINGS] = fate == WS_FAILED ? 1.0F : 0.0F;
     return sample;
 }
 

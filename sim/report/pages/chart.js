@@ -185,13 +185,15 @@ class Chart {
       if (this.x(spans[middle].to) < this.gutter) low = middle + 1;
       else high = middle;
     }
+    // Where spans share a pixel, the later kind keeps it.
     const drawnTo = SPAN_KINDS.map(() => -1);
     for (let i = low; i < spans.length && this.x(spans[i].from) < this.width; i++) {
       const {from, to, kind, label} = spans[i];
-      const left = Math.max(Math.round(this.x(from)), this.gutter);
+      let left = Math.max(Math.round(this.x(from)), this.gutter);
       const right = Math.max(Math.min(Math.round(this.x(to)), this.width), left + 1);
       if (right <= drawnTo[kind]) continue;
-      drawnTo[kind] = right;
+      left = Math.max(left, drawnTo[kind]);
+      for (let lesser = 0; lesser <= kind; lesser++) drawnTo[lesser] = Math.max(drawnTo[lesser], right);
       const name = SPAN_KINDS[kind], height = SPAN_HEIGHTS[kind], width = right - left;
       this.box(name, left, y - height / 2, width > 4 ? width - 1 : width, height);
       const text = this.run.texts[label];
@@ -271,6 +273,7 @@ function chartLegend(run) {
   const used = new Set();
   for (const lane of run.lanes) for (const span of lane.spans) used.add(SPAN_KINDS[span.kind]);
   if (run.lanes.some(lane => lane.kind === "thread")) names.active = "at work outside a poll";
+  if (run.program) names.active = "running";
   return html("div", {class: "bar legend"},
     Object.keys(names).filter(kind => used.has(kind)).map(kind => swatch(kind, names[kind])),
     run.arrows.length > 0 && html("span", {}, "↴ from a wake or spawn to the poll that paid it"));
