@@ -17,7 +17,7 @@ static ws_pool rallies = {.what = "ping-pongs", .size = sizeof(rally)};
 
 static struct {
     uint32_t choice;
-    uint64_t burnt, redundant_wakes_before;
+    uint64_t burnt, tank, redundant_wakes_before;
     uint32_t chain_depth;
 } fuel;
 
@@ -26,27 +26,35 @@ static const uint16_t scant_fuel[] = {0, 1, 2, 3, 4, 5, 8, 17, 33, 65, 129, 257}
 
 void ws_awaits_reset(void) {
     ws_pool_reset(&rallies);
-    fuel.burnt = fuel.chain_depth = 0;
+    fuel.burnt = fuel.tank = fuel.chain_depth = 0;
 }
 
-static bool burn_fuel(void) {
-    if (fuel.burnt++ == 0) {
+/* The bound grows with the run, so the tank is looked at again each time that it seems empty. */
+static WS_NOINLINE bool refuel(void) {
+    if (fuel.burnt == 0) {
         fuel.choice = ws_choose(WS_CHOICE_FUEL, WS_COUNT(scant_fuel), ws_random_below);
         fuel.redundant_wakes_before = ws_scene.redundant_wakes;
     }
-    if (fuel.choice) return fuel.burnt <= scant_fuel[fuel.choice];
     /* The chain's own wakes may be redundant, and it must not live on those. */
     uint64_t bound = ws_scene_bound() - (ws_scene.redundant_wakes - fuel.redundant_wakes_before);
-    return fuel.burnt <= 2 * WS_MIN(bound, ws_run_size / 4) + 512;
+    fuel.tank = fuel.choice ? scant_fuel[fuel.choice] : 2 * WS_MIN(bound, ws_run_size / 4) + 512;
+    return fuel.burnt < fuel.tank;
 }
 
 static ws_signal *event_at(const ws_statement *statement) {
     return &ws_stage.events.items[statement->name];
 }
 
+WS_INLINE bool ws_endless_goes_on(const ws_statement *statement) {
+    if (event_at(statement)->fired || fuel.burnt >= fuel.tank) return false;
+    fuel.burnt++;
+    return true;
+}
+
 bool ws_endless_is_over(const ws_cursor *at) {
+    if (ws_endless_goes_on(at->at)) return false;
     if (event_at(at->at)->fired) return true;
-    if (burn_fuel()) return false;
+    if (refuel()) return !ws_endless_goes_on(at->at);
     ws_fire_event(at, true);
     return true;
 }

@@ -16,5 +16,8 @@ bool ws_await_pingpong(ws_task *task, const ws_waker *waker);
 /* For an endless statement: whether its event has fired, by itself or since the fuel ran out. */
 bool ws_endless_is_over(const ws_cursor *at);
 
+/* A quick part of that, which has no other effect than to burn fuel if it returns true. */
+bool ws_endless_goes_on(const ws_statement *statement);
+
 /* What `join` waits for next, or NULL if that is over. `*joined` starts as NULL. */
 ws_signal *ws_join_signal(uint32_t actor, ws_task **joined);

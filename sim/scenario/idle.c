@@ -67,7 +67,7 @@ static uint64_t next_due_ns(bool parked) {
 }
 
 static void fire_due_timers(void) {
-    if (ws_timer_next_deadline(false) > ws_now_ns) return;
+    if (!ws_host_timer_is_due()) return;
     if (ws_has_courier())
         ws_courier_send(WS_ERRAND_TIMERS);
     else
@@ -100,7 +100,7 @@ bool ws_make_move(void) {
         return true;
     }
     /* Looking for a step may have started an outside actor's sleep. */
-    due_ns = next_due_ns(parked);
+    if (ws_timers_quiet_until(false) < due_ns) due_ns = next_due_ns(parked);
     if (due_ns == WS_NEVER || ws_scene.destroy_wanted) return false;
     ws_scene_spend();
     move_clock_toward(due_ns, parked);
@@ -116,7 +116,7 @@ WS_NOINLINE void ws_attend(void) {
 
     uint64_t polls_to_landing = landing_poll - WS_MIN(landing_poll, ws_scene.polls);
     uint64_t next_ns = ws_now_ns + WS_MIN(polls_to_landing, BUDGET_CHECK_POLLS) * WS_POLL_NS;
-    next_ns = WS_MIN(next_ns, ws_timer_next_deadline(false));
+    next_ns = WS_MIN(next_ns, ws_timers_quiet_until(false));
     const ws_timer *own = ws_timer_next(true);
     if (own) {
         uint64_t overdue_ns = own->deadline_ns + ws_stage.executor.timer_slack_ns;

@@ -87,7 +87,7 @@ static WS_INLINE bool reach_yield(ws_task *task) {
         } else if (statement->op == WS_OP_END) {
             ws_loop_again(cursor);
         } else {
-            return false;
+            return statement->op == WS_OP_YIELD_UNTIL && ws_endless_goes_on(statement);
         }
     }
     task->progress++;

@@ -6,7 +6,12 @@
 #include "scenario/waker.h"
 #include "world/clock.h"
 
-typedef WS_LIST(ws_timer *) timer_heap;
+typedef struct {
+    uint64_t deadline_ns;
+    ws_timer *timer;
+} heap_entry;
+
+typedef WS_LIST(heap_entry) timer_heap;
 
 static ws_pool pool = {.what = "timers", .size = sizeof(ws_timer)};
 static timer_heap heaps[2]; /* The host's, and the executor's. */
@@ -19,33 +24,36 @@ void ws_timers_reset(void) {
 }
 
 /* Timers are never reused in a run, so their addresses give the order in which they were set. */
-static bool is_before(const ws_timer *a, const ws_timer *b) {
-    return a->deadline_ns != b->deadline_ns ? a->deadline_ns < b->deadline_ns : a < b;
+static WS_INLINE bool is_before(heap_entry a, heap_entry b) {
+    return (a.deadline_ns < b.deadline_ns) |
+           ((a.deadline_ns == b.deadline_ns) & (a.timer < b.timer));
+}
+
+static WS_INLINE void sift_up(timer_heap *heap, size_t hole, heap_entry entry) {
+    for (; hole && is_before(entry, heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap->items[hole] = heap->items[(hole - 1) / 2];
+    heap->items[hole] = entry;
 }
 
 static void heap_push(timer_heap *heap, ws_timer *timer) {
-    size_t hole = heap->count;
-    WS_PUSH(heap, timer);
-    for (; hole && is_before(timer, heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        heap->items[hole] = heap->items[(hole - 1) / 2];
-    heap->items[hole] = timer;
+    WS_RESERVE(heap, heap->count + 1);
+    sift_up(heap, heap->count++, (heap_entry){timer->deadline_ns, timer});
 }
 
+/* The hole goes all the way down first, which takes no branch that could be mispredicted. */
 static ws_timer *heap_pop(timer_heap *heap) {
-    ws_timer *first = heap->items[0];
-    ws_timer *last = heap->items[--heap->count];
+    ws_timer *first = heap->items[0].timer;
+    size_t count = --heap->count;
     size_t hole = 0;
-    for (size_t child = 1; child < heap->count; hole = child, child = 2 * child + 1) {
-        if (child + 1 < heap->count && is_before(heap->items[child + 1], heap->items[child]))
-            child++;
-        if (!is_before(heap->items[child], last)) break;
+    for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
+        child += is_before(heap->items[child + 1], heap->items[child]) & (child + 1 < count);
         heap->items[hole] = heap->items[child];
     }
-    heap->items[hole] = last;
+    sift_up(heap, hole, heap->items[count]);
     return first;
 }
 
-static bool is_awaited(const ws_timer *timer) {
+static WS_INLINE bool is_awaited(const ws_timer *timer) {
     const ws_task *task = timer->task;
     if (timer->signal.fired) return false;
     if (!task) return true;
@@ -53,15 +61,26 @@ static bool is_awaited(const ws_timer *timer) {
     return task->awaited == timer && !(task->state & (over | (timer->own ? WS_TASK_CLOSED : 0)));
 }
 
-const ws_timer *ws_timer_next(bool own) {
-    timer_heap *heap = &heaps[own];
-    while (heap->count && !is_awaited(heap->items[0])) heap_pop(heap);
-    return heap->count ? heap->items[0] : NULL;
+static WS_NOINLINE const ws_timer *first_awaited(timer_heap *heap) {
+    while (heap->count && !is_awaited(heap->items[0].timer)) heap_pop(heap);
+    return heap->count ? heap->items[0].timer : NULL;
 }
 
-uint64_t ws_timer_next_deadline(bool own) {
+WS_INLINE const ws_timer *ws_timer_next(bool own) {
+    return heaps[own].count ? first_awaited(&heaps[own]) : NULL;
+}
+
+WS_INLINE uint64_t ws_timer_next_deadline(bool own) {
     const ws_timer *timer = ws_timer_next(own);
     return timer ? timer->deadline_ns : WS_NEVER;
+}
+
+WS_INLINE uint64_t ws_timers_quiet_until(bool own) {
+    return heaps[own].count ? heaps[own].items[0].deadline_ns : WS_NEVER;
+}
+
+WS_INLINE bool ws_host_timer_is_due(void) {
+    return ws_timers_quiet_until(false) <= ws_now_ns && ws_timer_next_deadline(false) <= ws_now_ns;
 }
 
 static void fire(void *data) {
@@ -76,10 +95,9 @@ static void fire(void *data) {
 void ws_timers_fire_due(void) {
     if (firing) return;
     firing = true;
-    while (ws_timer_next_deadline(false) <= ws_now_ns) {
+    while (ws_host_timer_is_due()) {
         ws_timer *timer = heap_pop(&heaps[false]);
-        if (ws_timer_next_deadline(false) <= ws_now_ns &&
-            ws_choose(WS_CHOICE_TIMER, 2, ws_often_dull)) {
+        if (ws_host_timer_is_due() && ws_choose(WS_CHOICE_TIMER, 2, ws_often_dull)) {
             ws_timer *overtaker = heap_pop(&heaps[false]);
             heap_push(&heaps[false], timer);
             timer = overtaker;

@@ -22,6 +22,10 @@ void ws_timer_start(ws_timer *timer);
 const ws_timer *ws_timer_next(bool own);
 uint64_t ws_timer_next_deadline(bool own); /* Or WS_NEVER. */
 
+/* No later than that, and cheaper: it does not ask whether anything still waits. */
+uint64_t ws_timers_quiet_until(bool own);
+
+bool ws_host_timer_is_due(void);
 void ws_timers_fire_due(void); /* The host's. */
 
 /* The timer behind a waker that wake_after was given. */
