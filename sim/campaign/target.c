@@ -15,6 +15,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { HEAP_BYTES_PER_TASK = 270 }; /* About what the default limits come to. */
+
 static const ws_target_driver executor_driver = {ws_direct, ws_resolve_stall};
 static const ws_target *loaded;
 static char *loaded_path;
@@ -142,6 +144,8 @@ ws_status ws_target_load(const ws_target *target) {
     WS_ASSERT(!loaded);
     loaded = target;
     ws_world.ignore_races = target->ignore_races;
+    if (ws_run_size > WS_RUN_SIZE_DEFAULT)
+        ws_world.heap_bytes_max = HEAP_BYTES_PER_TASK * ws_run_size;
     WS_TRY(locate(target));
     WS_TRY(ws_options_set(target));
     return target->is_program ? ws_program_load(loaded_path, &target->arguments)

@@ -4,6 +4,7 @@
 
 enum {
     STEP_BUDGET = 12000,
+    TIMER_STEPS = 8, /* A timer takes about as long as this many yields. */
     /* A chain outlasts the starvation bound, which grows with the crowd around it. */
     TASKS_BESIDE_A_CHAIN = 130
 };
@@ -25,6 +26,14 @@ static uint64_t take(uint64_t *left, uint64_t wanted, uint64_t times) {
 
 static void become_yield(ws_statement *statement) {
     *statement = (ws_statement){.op = WS_OP_YIELD, .amount = 1, .line = statement->line};
+}
+
+static uint64_t steps_in_round(const ws_statement *repeat, uint32_t index) {
+    uint64_t steps = repeat->link - index;
+    for (const ws_statement *at = repeat + 1; at < repeat + (repeat->link - index); at++)
+        if (at->op == WS_OP_SLEEP || at->op == WS_OP_BLOCKING || at->op == WS_OP_TIMEOUT)
+            steps += TIMER_STEPS;
+    return steps;
 }
 
 static void restrain_actor(ws_scenario *scenario, uint32_t number, allowance *left) {
@@ -61,7 +70,8 @@ static void restrain_actor(ws_scenario *scenario, uint32_t number, allowance *le
         case WS_OP_REPEAT:
             enclosing[depth++] = times;
             if (*amount > 1)
-                *amount = 1 + take(&left->steps, *amount - 1, times * (statement->link - index));
+                *amount =
+                    1 + take(&left->steps, *amount - 1, times * steps_in_round(statement, index));
             times *= *amount;
             break;
         case WS_OP_END:

@@ -54,7 +54,9 @@ static uint64_t poison_for(uint32_t number) {
 WS_COLD static void map_more(size_t needed) {
     size_t limit = ws_world.heap_bytes_max ? ws_world.heap_bytes_max : HEAP_BYTES_DEFAULT;
     limit = WS_ROUND_UP(WS_MIN(limit, HEAP_BYTES_MOST), WS_MIB);
-    if (needed > limit) ws_world_limit("the heap grew past its limit of %zu MiB", limit / WS_MIB);
+    if (needed > limit)
+        ws_world_limit("the heap grew past its limit of %zu MiB (--run-size raises it)",
+                       limit / WS_MIB);
     size_t more = WS_MIN(WS_ROUND_UP(needed + needed / 4, WS_MIB), limit) - mapped_bytes;
     /* A record is no larger than the smallest block with its header. */
     static size_t records_bytes;
