@@ -30,7 +30,9 @@ void ws_set_driving(bool driving) {
     idle.driving = driving;
     if (!driving) return;
     idle.foreign_calls_seen = ws_scene.foreign_calls;
-    idle.busy_since_ns = ws_now_ns;
+    /* The executor cannot have watched the clock before it was called. */
+    idle.busy_since_ns = idle.quiet_since_ns = ws_now_ns;
+    ws_scene.clock_lag_ns = 0;
 }
 
 /* Changes when a poll or a drop becomes owed. */

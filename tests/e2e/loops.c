@@ -59,11 +59,19 @@ TEST(a_cached_clock_excuses_a_park_that_ends_late) {
     assert_contains(undeclared.out, "declare WS_CACHED_CLOCK");
 }
 
-/* Sorting a timer into a long list takes more than a time slice, and shows no progress. */
+/* To dawdle is to use up time slices with no sign of progress, as sorting many timers does. */
 TEST(a_worker_that_is_slow_to_reach_a_timer_is_not_parked) {
-    write_file("crowd.wks", "task a; repeat 3 { sleep 0ms }\ntask b; spawn a 1000\n");
-    assert_status(WAKESIM("check", loop_path("workers"), "crowd.wks", "--runs", "20"),
-                  WS_EXIT_CLEAN);
+    write_file("nap.wks", "task a; sleep 1ms; sleep 0ms\n");
+    assert_status(
+        WAKESIM("check", loop_path("workers"), "nap.wks", "-o", "with=dawdles", "--runs", "50"),
+        WS_EXIT_CLEAN);
+}
+
+TEST(a_loop_is_not_blamed_for_time_that_passed_before_it_was_run) {
+    write_file("nap.wks", "task a; sleep 10ms; sleep 1ms\n");
+    assert_status(
+        WAKESIM("check", loop_path("sources"), "nap.wks", "-o", "with=dawdles", "--runs", "200"),
+        WS_EXIT_CLEAN);
 }
 
 TEST(doctor_names_the_hooks_of_a_loop) {

@@ -7,6 +7,7 @@
     X(one_callback_a_turn)                                                                         \
     X(counts_signals)                                                                              \
     X(calls_new_sources)                                                                           \
+    X(dawdles)                                                                                     \
     X(cached_clock)                                                                                \
     X(cached_clock_undeclared)                                                                     \
     X(clears_after_callback)                                                                       \
@@ -123,6 +124,7 @@ static bool sweep(loop *l) {
     bool called = false;
     bool looks_at_timers = !WITH(timers_only_when_idle) || !has_signals(l);
     const source *last = TAILQ_LAST(&l->sources, source_list);
+    for (int i = 0; WITH(dawdles) && i < 500; i++) real_ns();
     l->cached_ns = real_ns();
     for (source *s = TAILQ_FIRST(&l->sources), *next = NULL; s; s = next) {
         bool due = looks_at_timers && s->due_ns <= l->cached_ns;

@@ -2,6 +2,7 @@
 #define VARIANTS(X)                                                                                \
     X(sources)                                                                                     \
     X(no_timers)                                                                                   \
+    X(dawdles)                                                                                     \
     X(one_worker)                                                                                  \
     X(runs_leftovers)                                                                              \
     X(unlocks_before_wait)                                                                         \
@@ -65,6 +66,7 @@ static void call_unlocked(pool *p, item *it) {
     it->wanted = false;
     it->running++;
     pthread_mutex_unlock(&p->lock);
+    for (int i = 0; WITH(dawdles) && i < 2000; i++) now_ns();
     ws_callback_run(it->callback);
     pthread_mutex_lock(&p->lock);
     if (WITH(unlinks_after_job)) dequeue(p, it);
