@@ -10,7 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { TASKS_TIMED = 4096, MODULES_MAX = 64 };
+enum { TASKS_TIMED = 4096, MODULES_MAX = 64, TIMES_TOLD_APART = 4 };
 
 /* Each is the first part of a feature, after the kinds of event. */
 enum {
@@ -39,19 +39,23 @@ static struct {
     size_t modules;
 } code = {.counters = unheeded};
 
-/* A block's counter is the most times that it ran from one poll to the next. A total would reward
- * length alone, and hide a loop that went round once more. Under a destructor, it is another block.
- * Calls are at least four bytes apart, so a small target has no collisions. */
+/* A block's counter is the most times that it ran from one poll to the next, up to a few. A total
+ * would reward length alone, and hide a loop that went round once more. Under a destructor, it is
+ * another block. Calls are at least four bytes apart, so a small target has no collisions. */
 WS_INLINE void ws_feedback_note_block(const void *address) {
-    static uint32_t recent[WS_CODE_COUNTERS]; /* A moment, and a count in the low byte. */
-    size_t block = ((uintptr_t)address - code.base) / 4;
-    block = (block + (ws_scene.dropping ? WS_CODE_COUNTERS / 2 : 0)) % WS_CODE_COUNTERS;
-    uint32_t moment = (code.first_moment + (uint32_t)ws_scene.polls) << 8;
+    static uint32_t recent[WS_CODE_COUNTERS]; /* A moment, plus a count. */
+    size_t block = ((uintptr_t)address - code.base) / 4 % WS_CODE_COUNTERS;
+    if (WS_UNLIKELY(ws_scene.dropping)) {
+        code.counters[block ^ WS_CODE_COUNTERS / 2] = 1;
+        return;
+    }
+    uint32_t most = code.counters[block];
+    if (most >= TIMES_TOLD_APART) return;
+    uint32_t moment = (code.first_moment + (uint32_t)ws_scene.polls) * TIMES_TOLD_APART;
     uint32_t count = recent[block] - moment;
-    if (count > UINT8_MAX || !code.counters[block]) count = 0;
-    count += count != UINT8_MAX;
-    recent[block] = moment + count;
-    code.counters[block] = (uint8_t)WS_MAX(code.counters[block], count);
+    count = count < TIMES_TOLD_APART && most ? count + 1 : 1;
+    recent[block] = moment + count % TIMES_TOLD_APART;
+    code.counters[block] = (uint8_t)WS_MAX(most, count);
 }
 
 WS_HOOK_WITH(used, "__sanitizer_cov_trace_pc", void, covered, (void)) {
@@ -107,7 +111,7 @@ static WS_NOINLINE void note_in_context(const ws_event *event) {
     uint32_t moment = ws_scene.phase == WS_PHASE_OPEN ? states.hook != 0 : 2;
     note(event->kind, event->detail | actor_of(event) << 8 | moment << 10 |
                           (uint32_t)(ws_threads.current != 0) << 12);
-    note(QUEUE_DEPTH, event->kind | (magnitude(ws_scene.active) + 1) / 2 << 8);
+    note(QUEUE_DEPTH, event->kind | (magnitude(ws_scene.active) + 2) / 3 << 8);
 }
 
 static WS_INLINE void on_poll(const ws_event *event) {

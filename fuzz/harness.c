@@ -172,7 +172,9 @@ static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
     ws_diagnosis diagnosis;
     slot->run.attempt = attempt;
     atomic_store_explicit(&slot->running, true, memory_order_relaxed);
-    ws_feedback_begin(counters, board->feedback);
+    /* Watching states nearly doubles a run's cost, and further schedules seldom show new ones. */
+    bool watched = attempt == 0 || ws_target_has_threads();
+    ws_feedback_begin(counters, board->feedback & (watched ? WS_FEEDBACK_BOTH : WS_FEEDBACK_CODE));
     ws_outcome outcome = diagnosis.outcome = ws_run(&decoded.run.scenario, &choices);
     ws_feedback_end();
     if (outcome.kinds ? outcome.kinds & board->kinds : slot->totals.runs % REPEAT_ONE_IN == 0)
@@ -188,6 +190,12 @@ static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
         report_and_abort(&choices, &diagnosis);
     }
     return outcome;
+}
+
+static bool had_a_choice(void) {
+    uint32_t made = 0;
+    for (size_t kind = 0; kind < WS_CHOICE_KINDS; kind++) made |= ws_choices.made[kind];
+    return made != 0;
 }
 
 static bool may_run(void) {
@@ -218,6 +226,7 @@ void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
         if (attempt == 0) first_hash = outcome.hash;
         same_runs += outcome.hash == first_hash;
         events += ws_events_count();
+        if (!had_a_choice()) break;
         if ((outcome.kinds & WS_KIND_BIT(WS_HANG)) || events > EVENTS_FOR_INPUT) break;
         if (same_runs > attempt && attempt >= SAME_RUNS_ENOUGH && !ws_target_has_threads()) break;
     }

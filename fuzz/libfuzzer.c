@@ -1,10 +1,11 @@
 /* The harness and the mutator under libFuzzer, which finds these by name. */
+#include "campaign/fuzz_board.h"
 #include "campaign/target.h"
 #include "harness.h"
 #include "mutate.h"
 #include "os/hooks.h"
 
-enum { SCHEDULES_WITH_THREADS = 4 };
+enum { SCHEDULES = 8 };
 
 #define ENTRY(type, name, parameters) WS_HOOK_WITH(used, "LLVMFuzzer" #name, type, name, parameters)
 
@@ -23,10 +24,13 @@ ENTRY(int, Initialize, (int *argc, char ***argv)) {
 }
 
 ENTRY(int, TestOneInput, (const uint8_t *bytes, size_t size)) {
-    static bool begun;
-    if (!begun) ws_harness_begin();
-    begun = true;
-    ws_harness_run(bytes, size, ws_target_has_threads() ? SCHEDULES_WITH_THREADS : 1, counters);
+    static uint32_t schedules;
+    if (!schedules) {
+        ws_harness_begin();
+        /* On one thread, and with code to explore, another input is worth more. */
+        schedules = ws_fuzz_has_coverage() && !ws_target_has_threads() ? 1 : SCHEDULES;
+    }
+    ws_harness_run(bytes, size, schedules, counters);
     return 0;
 }
 

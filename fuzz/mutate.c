@@ -304,17 +304,33 @@ static void cross_with_generated(patient *p) {
 }
 
 static void mutate_once(patient *p) {
-    static void (*const mutations[])(patient *) = {
-        add_statement,        add_statement,  add_statement, add_statement,
-        add_wait_and_fire,    add_kept_waker, add_actor,     remove_some,
-        remove_some,          remove_some,    change_amount, change_amount,
-        change_record,        copy_or_move,   wrap,          change_schedule,
-        cross_with_generated, remove_many,    extend_chain,  extend_chain};
+    static void (*const mutations[])(patient *) = {add_statement,
+                                                   add_statement,
+                                                   add_statement,
+                                                   add_statement,
+                                                   add_wait_and_fire,
+                                                   add_kept_waker,
+                                                   add_actor,
+                                                   remove_some,
+                                                   remove_some,
+                                                   remove_some,
+                                                   change_amount,
+                                                   change_amount,
+                                                   change_record,
+                                                   copy_or_move,
+                                                   wrap,
+                                                   change_schedule,
+                                                   cross_with_generated,
+                                                   cross_with_generated,
+                                                   cross_with_generated,
+                                                   remove_many,
+                                                   extend_chain,
+                                                   extend_chain};
     mutations[below(p, WS_COUNT(mutations))](p);
 }
 
 static void vary(patient *p, const uint8_t *other, size_t other_size) {
-    if (!p->input.count || one_in(p, 32)) {
+    if (!p->input.count || one_in(p, 12)) {
         generate(&p->input, p->random);
     } else if (other && one_in(p, 4)) {
         ws_input donor;

@@ -6,7 +6,6 @@
 #include "campaign/target.h"
 #include "core/file.h"
 #include "core/hash.h"
-#include "world/module.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -177,17 +176,6 @@ static void dismiss(foreman *f) {
     }
 }
 
-static bool has_coverage_hooks(void) {
-    static const char hook[] = "__sanitizer_cov_";
-    for (size_t i = 0; i < ws_modules.count; i++) {
-        const ws_module *module = &ws_modules.items[i];
-        if (memmem(ws_module_table(module, DT_STRTAB), ws_module_tag(module, DT_STRSZ)->d_un.d_val,
-                   hook, strlen(hook)))
-            return true;
-    }
-    return false;
-}
-
 static void sum_up(foreman *f, ws_fuzz_facts *facts) {
     ws_bug_list *bugs = &f->result->bugs;
     for (size_t job = 0; job < f->jobs; job++) {
@@ -206,7 +194,7 @@ static void sum_up(foreman *f, ws_fuzz_facts *facts) {
         uint32_t bug = ws_bugs_explain(bugs, &f->board->causes[i].cause);
         if (bug != WS_NONE) bugs->bugs.items[bug].count += f->board->causes[i].hits;
     }
-    facts->instrumented = has_coverage_hooks();
+    facts->instrumented = ws_fuzz_has_coverage();
     *f->result = progress(f);
     f->result->interrupted = ws_is_interrupted();
     ws_bugs_finish(bugs);

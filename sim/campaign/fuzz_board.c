@@ -2,6 +2,9 @@
 
 #include "campaign/target.h"
 #include "core/hash.h"
+#include "world/module.h"
+
+#include <string.h>
 
 void ws_fuzz_decode(ws_fuzz_case *decoded, const uint8_t *bytes, size_t size,
                     const ws_generator_settings *settings) {
@@ -20,6 +23,17 @@ void ws_fuzz_decode(ws_fuzz_case *decoded, const uint8_t *bytes, size_t size,
 ws_choice_source ws_fuzz_choices(const ws_fuzz_case *decoded, uint32_t attempt) {
     return (ws_choice_source){attempt ? WS_CHOICES_ALL : decoded->seeded_kinds,
                               decoded->seed + ((uint64_t)attempt << 32), &decoded->run.schedule};
+}
+
+bool ws_fuzz_has_coverage(void) {
+    static const char hook[] = "__sanitizer_cov_";
+    for (size_t i = 0; i < ws_modules.count; i++) {
+        const ws_module *module = &ws_modules.items[i];
+        if (memmem(ws_module_table(module, DT_STRTAB), ws_module_tag(module, DT_STRSZ)->d_un.d_val,
+                   hook, strlen(hook)))
+            return true;
+    }
+    return false;
 }
 
 static ws_fuzz_cause *explanation(ws_fuzz_board *board, const ws_cause *failure) {

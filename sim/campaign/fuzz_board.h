@@ -57,6 +57,9 @@ void ws_fuzz_decode(ws_fuzz_case *decoded, const uint8_t *bytes, size_t size,
                     const ws_generator_settings *settings);
 ws_choice_source ws_fuzz_choices(const ws_fuzz_case *decoded, uint32_t attempt);
 
+/* Whether the loaded target reports its own code coverage. */
+bool ws_fuzz_has_coverage(void);
+
 /* Counts each finding under a known cause. Returns false, and counts none, if one is new. */
 bool ws_fuzz_count_known(ws_fuzz_board *board, const ws_diagnosis *diagnosis);
 
