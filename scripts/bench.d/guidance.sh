@@ -10,7 +10,7 @@ shallow=(front-requeue shared-flag 'fifo -o cancel=leak')
 deep=(drops_in_two_passes refill_stops_at_gap late_promotion_needs_room late_spawn_lost_in_compaction
     eviction_keeps_tail compaction_drops_displaced tick_drops_root root_exit_drops_slot)
 
-# Each side gets the build that suits it best: only the engines pay for coverage.
+# Blind search gets a build that does not pay for coverage.
 for kind in plain covered; do
     flags=(-D_GNU_SOURCE)
     [[ $kind == plain ]] || flags+=(-fsanitize-coverage=trace-pc)
@@ -47,7 +47,7 @@ within_limit() {
 trial() {
     local target command=(fuzz --engine "$2") kind=covered
     [[ $2 != blind ]] || command=(check) kind=plain
-    [[ $2 != mutation ]] || command=(fuzz --feedback none) kind=plain
+    [[ $2 != mutation ]] || command=(fuzz --feedback none)
     read -ra target <<<"$1"
     [[ " ${deep[*]} " != *" $1 "* ]] || target=("$scratch/$kind.so" -o "with=$1")
     (within_limit "${command[@]}" "${target[@]}" --seed "$3")
