@@ -11,4 +11,5 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2 # For other releases of libuv and libsystemd.
       - run: .ci/run

@@ -45,7 +45,11 @@ ws_outcome ws_run(const ws_scenario *scenario, const ws_choice_source *choices) 
         if (ws_world_fault()->kind == WS_HANG) ws_hangs_are_expected(true);
         break;
     case WS_STOP_LIMIT: outcome.end = WS_RUN_CUT_SHORT; break;
-    case WS_STOP_UNMODELLED: outcome.end = WS_RUN_UNCONTROLLED; break;
+    case WS_STOP_UNMODELLED:
+        outcome.end = WS_RUN_UNCONTROLLED;
+        /* A loop that cannot be preempted will come again, at a second each time. */
+        if (ws_world_fault()->kind == WS_HANG) ws_hangs_are_expected(true);
+        break;
     case WS_STOP_ABANDONED: break;
     }
     ws_oracles_end(outcome.end == WS_RUN_CUT_SHORT);
