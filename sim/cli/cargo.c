@@ -49,7 +49,8 @@ static char *command_words(bool plain) {
 static ws_status run_cargo(const char *manifest, bool plain, const ws_arguments *user_flags,
                            const char *messages) {
     char *wrapper = ws_resource_path("rustc-wrapper");
-    if (!plain) setenv("RUSTC_WRAPPER", wrapper, 1);
+    setenv("RUSTC_WRAPPER", wrapper, 1);
+    setenv("WAKESIM_PLAIN", plain ? "yes" : "no", 1);
     const char *cargo = getenv("CARGO");
     char *words = command_words(plain);
     ws_arguments command = {0};
