@@ -171,6 +171,7 @@ static void note_margins(void) {
 
 void ws_feedback_begin(uint8_t counters[WS_COUNTERS], uint32_t kinds) {
     if (code.modules) move_inlined_counters(); /* What was counted between runs goes unheeded. */
+    code.first_moment += (uint32_t)ws_scene.polls + 1; /* Past the last run, watched or not. */
     code.base = ws_modules.items[0].base;
     if (kinds & WS_FEEDBACK_CODE) code.counters = counters + WS_STATE_COUNTERS;
     states = (__typeof__(states)){.counters = kinds & WS_FEEDBACK_STATES ? counters : NULL};
@@ -182,5 +183,4 @@ void ws_feedback_end(void) {
     if (states.counters) note_margins();
     move_inlined_counters();
     code.counters = unheeded;
-    code.first_moment += (uint32_t)ws_scene.polls + 1;
 }

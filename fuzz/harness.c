@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 enum {
-    REPEAT_ONE_IN = 128,     /* To notice nondeterminism. */
-    EVENTS_FOR_INPUT = 4096, /* No further schedule is tried after so many. */
+    REPEAT_ONE_IN = 128,      /* To notice nondeterminism. */
+    EVENTS_FOR_INPUT = 16384, /* No further schedule is tried after so many. */
     SAME_RUNS_ENOUGH = 2
 };
 
@@ -181,6 +181,7 @@ static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
         look_closer(&choices, &diagnosis);
     atomic_store_explicit(&slot->running, false, memory_order_relaxed);
     ws_totals_count(&slot->totals, &diagnosis.outcome, board->kinds);
+    memcpy(slot->totals.chances, ws_chances, sizeof ws_chances);
     if (!diagnosis.outcome.kinds || ws_fuzz_count_known(board, &diagnosis)) return outcome;
     if (settings.board) {
         slot->failure = diagnosis;
@@ -198,19 +199,18 @@ static bool had_a_choice(void) {
     return made != 0;
 }
 
-static bool may_run(void) {
-    return !board->stop && slot->totals.runs < slot->quota;
+/* Handing back half a run's feedback would only mislead the engine, which is about to be ended. */
+static void rest_if_done(void) {
+    if (!board->stop && slot->totals.runs < slot->quota) return;
+    kill(board->campaign, SIGCHLD);
+    for (;;) pause();
 }
 
 void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
                     uint8_t counters[WS_COUNTERS]) {
     size = WS_MIN(size, WS_INPUT_BYTES_MAX);
     counters[0] = 1; /* An engine gives up on a target that shows nothing at all. */
-    if (!may_run()) {
-        await_campaign();
-        usleep(10000);
-        return;
-    }
+    rest_if_done();
     if (ws_fuzz_is_fatal(board, bytes, size)) return;
     if (size) memcpy(slot->run.bytes, bytes, size);
     slot->run.size = (uint32_t)size;
@@ -221,7 +221,8 @@ void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
     uint64_t events = 0;
     uint64_t first_hash = 0;
     uint32_t same_runs = 0;
-    for (uint32_t attempt = 0; attempt < schedules && may_run(); attempt++) {
+    for (uint32_t attempt = 0; attempt < schedules; attempt++) {
+        rest_if_done();
         ws_outcome outcome = run_once(attempt, counters);
         if (attempt == 0) first_hash = outcome.hash;
         same_runs += outcome.hash == first_hash;
@@ -230,5 +231,4 @@ void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
         if ((outcome.kinds & WS_KIND_BIT(WS_HANG)) || events > EVENTS_FOR_INPUT) break;
         if (same_runs > attempt && attempt >= SAME_RUNS_ENOUGH && !ws_target_has_threads()) break;
     }
-    memcpy(slot->totals.chances, ws_chances, sizeof ws_chances);
 }

@@ -58,7 +58,7 @@ ws_status ws_json_save(const char *path, const json_t *json) {
 /* A fingerprint alone will do, for an entry that is typed. */
 static ws_status check_entry(const json_t *entry) {
     uint64_t fingerprint = 0;
-    ws_cause cause;
+    ws_cause cause = {0};
     if (json_object_get(entry, "cause")) return ws_cause_of_finding(entry, &cause);
     return ws_parse_hex(ws_text_field(entry, "fingerprint"), &fingerprint);
 }
@@ -97,7 +97,7 @@ ws_status ws_baseline_save(const char *path, const json_t *baseline) {
  * less than it did is, or a rare one would excuse every other of its kind. */
 static bool covers(const json_t *entry, const ws_cause *cause) {
     uint64_t fingerprint = 0;
-    ws_cause known;
+    ws_cause known = {0};
     if (ws_cause_of_finding(entry, &known) == WS_OK)
         return ws_causes_match(&known, cause) && !(known.traits & ~cause->traits);
     return ws_parse_hex(ws_text_field(entry, "fingerprint"), &fingerprint) == WS_OK &&
@@ -111,7 +111,7 @@ bool ws_baseline_knows(const json_t *baseline, const ws_cause *cause) {
 }
 
 static bool knows_finding(const json_t *baseline, const json_t *finding) {
-    ws_cause cause;
+    ws_cause cause = {0};
     WS_ASSERT(ws_cause_of_finding(finding, &cause) == WS_OK);
     return ws_baseline_knows(baseline, &cause);
 }

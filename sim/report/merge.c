@@ -58,7 +58,7 @@ static ws_status adopt_findings(const json_t *summary, const char *folder) {
     const json_t *findings = json_object_get(summary, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *finding = json_array_get(findings, i);
-        ws_cause cause;
+        ws_cause cause = {0};
         WS_TRY(ws_cause_of_finding(finding, &cause));
         if (!*ws_text_field(finding, "trace")) continue;
         char *trace = ws_format("%s/%s", folder, basename(ws_text_field(finding, "trace")));

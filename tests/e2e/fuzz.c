@@ -47,7 +47,6 @@ ON_EACH_ENGINE(the_built_ins_faults_are_found_from_nothing) {
     assert_status(clean, 0);
     assert_int_equal(number_field(clean.json, "runs"), 5000);
     if (!strcmp(engine, "libfuzzer")) return;
-    assert_true(json_real_value(json_object_get(clean.json, "stability")) > 95);
     assert_true(number_field(clean.json, "inputs") < 2500); /* Each gets several schedules. */
 }
 
@@ -79,6 +78,15 @@ ON_EACH_ENGINE(threads_and_programs_are_covered) {
                       build_path("tests/programs/classics.so"), "--", "lock_order", "2"),
                  "deadlock");
     assert_status(FUZZ("500", "work-stealing"), 0);
+}
+
+TEST(feedback_repeats_from_run_to_run) {
+    engine = "afl";
+    const char *targets[] = {"fifo", executor("deep"), "work-stealing"};
+    for (size_t i = 0; i < WS_COUNT(targets); i++) {
+        test_result result = FUZZ("2000", targets[i], "--max-tasks", "20");
+        assert_true(json_real_value(json_object_get(result.json, "stability")) > 95);
+    }
 }
 
 static json_int_t inputs_kept(const char *target, const char *feedback) {

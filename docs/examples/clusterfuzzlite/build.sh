@@ -9,7 +9,7 @@ build=$WORK/wakesim
 
 # The simulator is not under test, so its own edges must not count as coverage.
 CFLAGS="$CFLAGS -fno-sanitize=fuzzer-no-link" cmake -S wakesim -B "$build" \
-    -DWAKESIM_TESTS=OFF -DWAKESIM_LTO=OFF -DWAKESIM_LIBFUZZER="$LIB_FUZZING_ENGINE"
+    -DWAKESIM_TESTS=OFF -DWAKESIM_LTO=OFF -DWAKESIM_LIBFUZZER:STRING="$LIB_FUZZING_ENGINE"
 cmake --build "$build" --parallel "$(nproc)" --target wakesim-libfuzzer
 cp "$build/wakesim-libfuzzer" "$OUT/$name"
 
