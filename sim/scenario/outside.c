@@ -18,33 +18,70 @@ ws_outsider_list ws_outsiders;
 static size_t first_unfinished;
 static uint64_t landing_poll;
 
+/* A bit for each actor that may be able to step, so that a crowd which waits costs nothing. */
+static struct {
+    WS_LIST(uint64_t) words;
+    size_t first_word, count;
+} hopefuls;
+
+static void set_hopeful(size_t index, bool hopeful) {
+    uint64_t bit = 1ULL << index % 64;
+    uint64_t *word = &hopefuls.words.items[index / 64];
+    hopefuls.count += (size_t)hopeful - ((*word & bit) != 0);
+    *word = hopeful ? *word | bit : *word & ~bit;
+    if (hopeful) hopefuls.first_word = WS_MIN(hopefuls.first_word, index / 64);
+}
+
 void ws_outside_reset(void) {
     const ws_scenario *scenario = ws_stage.scenario;
     const ws_statement *statements = scenario->statements.items;
     ws_outsiders.count = first_unfinished = 0;
+    hopefuls.words.count = hopefuls.first_word = hopefuls.count = 0;
     landing_poll = WS_NEVER;
     for (uint32_t number = 0; number < scenario->actors.count; number++) {
         const ws_actor *actor = &scenario->actors.items[number];
         if (actor->op != WS_OP_OUTSIDE) continue;
         ws_cursor start = {.at = &statements[actor->header + 1], .by = WS_BY_OUTSIDE(number)};
         WS_PUSH(&ws_outsiders, (ws_outsider){.cursor = start, .end = &statements[actor->end]});
+        if (ws_outsiders.count % 64 == 1) WS_PUSH(&hopefuls.words, 0);
+        set_hopeful(ws_outsiders.count - 1, true);
     }
 }
 
-static bool has_waited(ws_outsider *outsider) {
+void ws_outside_rouse(ws_signal *signal) {
+    while (signal->watcher) {
+        ws_outsider *outsider = &ws_outsiders.items[signal->watcher - 1];
+        set_hopeful(signal->watcher - 1, true);
+        outsider->watching = false;
+        signal->watcher = outsider->next_watcher;
+    }
+}
+
+/* NULL if it is over. */
+static ws_signal *signal_awaited(ws_outsider *outsider) {
     const ws_statement *statement = outsider->cursor.at;
-    if (statement->op == WS_OP_WAIT) return ws_stage.events.items[statement->name].fired;
+    if (statement->op == WS_OP_WAIT) return &ws_stage.events.items[statement->name];
     if (statement->op == WS_OP_JOIN) {
         ws_task *joined = outsider->awaited;
-        bool over = !ws_join_signal(statement->name, &joined);
+        ws_signal *signal = ws_join_signal(statement->name, &joined);
         outsider->awaited = joined;
-        return over;
+        return signal;
     }
     if (!outsider->awaited) {
         outsider->awaited = ws_timer_create(NULL, &outsider->cursor, statement->amount, false);
         ws_timer_start(outsider->awaited);
     }
-    return ((const ws_timer *)outsider->awaited)->signal.fired;
+    return &((ws_timer *)outsider->awaited)->signal;
+}
+
+static bool has_waited(ws_outsider *outsider) {
+    if (outsider->watching) return false;
+    ws_signal *signal = signal_awaited(outsider);
+    if (!signal || signal->fired) return true;
+    outsider->watching = true;
+    outsider->next_watcher = signal->watcher;
+    signal->watcher = (uint32_t)(outsider - ws_outsiders.items) + 1;
+    return false;
 }
 
 /* Moves on to the next step, since repeats and waits are not steps. */
@@ -86,8 +123,19 @@ ws_outsider *ws_outside_pick(bool or_clock) {
     ws_outsider *ready[8];
     uint32_t count = 0;
     if (all_have_finished() || ws_scene.destroy_wanted) return NULL;
-    for (size_t i = first_unfinished; i < ws_outsiders.count && count < WS_COUNT(ready); i++)
-        if (ws_outsider_is_ready(&ws_outsiders.items[i])) ready[count++] = &ws_outsiders.items[i];
+    size_t unseen = hopefuls.count;
+    for (size_t word = hopefuls.first_word; unseen && count < WS_COUNT(ready); word++) {
+        for (uint64_t bits = hopefuls.words.items[word]; bits && count < WS_COUNT(ready);
+             bits &= bits - 1, unseen--) {
+            size_t index = 64 * word + (size_t)__builtin_ctzll(bits);
+            ws_outsider *outsider = &ws_outsiders.items[index];
+            if (ws_outsider_is_ready(outsider))
+                ready[count++] = outsider;
+            else if (!outsider->stepping)
+                set_hopeful(index, false);
+        }
+        hopefuls.first_word += word == hopefuls.first_word && !hopefuls.words.items[word];
+    }
     if (count == 0) return NULL;
     uint32_t choice = ws_choose(WS_CHOICE_ACTOR, count + or_clock, ws_random_below);
     return choice < count ? ready[choice] : NULL;

@@ -6,7 +6,9 @@
 typedef struct {
     ws_cursor cursor; /* At its next step, or at what it waits for. */
     const ws_statement *end;
-    void *awaited; /* A timer, or the task that it joins. */
+    void *awaited;         /* A timer, or the task that it joins. */
+    uint32_t next_watcher; /* Of the signal that it waits for. */
+    bool watching;
     bool stepping;
     bool remote; /* It has a thread of its own. */
 } ws_outsider;
@@ -31,6 +33,9 @@ void ws_outside_deliver(ws_outsider *outsider);
 
 /* Delivers a step if one is due in this poll. Returns the poll at which to look again. */
 uint64_t ws_outside_attend(void);
+
+/* The signal has fired, so the actors that watch it are worth another look. */
+void ws_outside_rouse(ws_signal *signal);
 
 /* Has the next step land in the next poll, if no idle point comes first. */
 void ws_outside_hurry(void);

@@ -17,6 +17,7 @@ typedef struct ws_cell ws_cell;
 /* Something to wait for: an event, a task's end, a timer. */
 typedef struct {
     ws_held *waiters;
+    uint32_t watcher; /* An outside actor that waits for it, counted from 1, or 0. */
     bool fired;
 } ws_signal;
 

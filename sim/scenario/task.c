@@ -241,7 +241,8 @@ void ws_task_drop(ws_task *task) {
     ws_emit_at(&task->cursor, WS_EVENT_DROP, task->state | (wakeable ? WS_TASK_WAKEABLE : 0),
                task->cursor.by, 0);
     ws_task_retire(task, WS_TASK_DROPPED);
-    if (wakeable || task->guards || task->locks || task->ended.waiters) run_destructors(task);
+    if (wakeable || task->guards || task->locks || task->ended.waiters || task->ended.watcher)
+        run_destructors(task);
     task->ended.fired = true;
     if (WS_UNLIKELY(ws_scene.feeding)) ws_feed(NULL);
 }

@@ -1,6 +1,7 @@
 #include "scenario/waker.h"
 
 #include "core/choice.h"
+#include "scenario/outside.h"
 
 enum { BY_VALUE = 1, BY_REFERENCE };
 enum { VOID_STATES = WS_TASK_READY | WS_TASK_CANCELLED | WS_TASK_DROPPED | WS_TASK_CLOSED };
@@ -170,6 +171,7 @@ static WS_NOINLINE void wake_waiters(ws_signal *signal, const ws_cursor *by) {
 
 WS_INLINE void ws_signal_fire(ws_signal *signal, const ws_cursor *by) {
     signal->fired = true;
+    if (WS_UNLIKELY(signal->watcher)) ws_outside_rouse(signal);
     if (signal->waiters) wake_waiters(signal, by);
 }
 

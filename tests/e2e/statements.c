@@ -150,3 +150,13 @@ TEST(a_chain_does_not_refuel_itself_with_redundant_wakes) {
                                            "task b; yield until e; cancel a");
     assert_in_range(number_field(WAKESIM("run", "fifo", path, "--json").json, "polls"), 2000, 4000);
 }
+
+TEST(outside_actors_wait_for_events_and_tasks_in_any_order) {
+    const char *text = "task a; yield; spawn b\ntask b; say \"b\"\n";
+    for (int i = 0; i < 200; i++)
+        text = test_format("%soutside o%d; wait e%d; fire e%d\n", text, i, i + 1, i);
+    assert_plays(test_format("%soutside first; join b; fire e200\noutside x; wait e0; say \"x\"\n"
+                             "outside y; wait e0; say \"y\"",
+                             text),
+                 "b x y", "-");
+}
