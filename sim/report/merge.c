@@ -192,9 +192,9 @@ static void add_shard(json_t *whole, const json_t *part) {
 }
 
 static json_t *empty_whole(const json_t *typical) {
-    static const char *const kept[] = {"executor", "program",  "options", "build",
-                                       "threads",  "seed",     "engine",  "memory_model",
-                                       "feedback", "generator"};
+    static const char *const kept[] = {"executor", "program",   "options",     "build",
+                                       "threads",  "seed",      "engine",      "memory_model",
+                                       "feedback", "generator", "instrumented"};
     json_t *whole = json_object();
     for (size_t i = 0; i < WS_COUNT(kept); i++)
         if (json_object_get(typical, kept[i]))

@@ -142,7 +142,7 @@ static void print_verdict(FILE *out, const json_t *summary) {
     free(title);
     fputs(": ", out);
     if (known)
-        ws_print_styled(out, findings > known ? WS_RED : WS_GREEN,
+        ws_print_styled(out, ws_summary_exit(summary) == WS_EXIT_CLEAN ? WS_GREEN : WS_RED,
                         "%zu new finding%s and %zu known", findings - known,
                         ws_plural(findings - known), known);
     else if (findings)

@@ -65,8 +65,7 @@ ON_EACH_ENGINE(crashes_hangs_and_deaths_are_findings_too) {
     assert_finds(
         FUZZ("100000", executor("counted"), "-o", "with=spins_on_ended_head", "--fail-fast"),
         "hang");
-    test_result deaths = FUZZ(strcmp(engine, "afl") == 0 ? "1000" : "100", plugin_path("unruly"),
-                              "-o", "habit=exits");
+    test_result deaths = FUZZ("600", plugin_path("unruly"), "-o", "habit=exits");
     assert_finds(deaths, "crash");
     assert_true(number_field(finding_at(deaths, 0), "count") > 1);
 }
@@ -182,11 +181,12 @@ TEST(the_harnesses_work_by_themselves) {
 
 TEST(minimising_keeps_every_input_that_fails) {
     engine = "";
-    assert_status(
-        SHELL("for n in 1 2; do echo \"task a; yield $n; never; task b; cancel a\" >f$n.wks;"
-              "done; for n in 1 2 3 4 5 6; do echo \"task a; sleep ${n}us\" >p$n.wks; done;"
-              "$0 convert f?.wks --corpus failing && $0 convert ??.wks --corpus all"),
-        0);
+    for (int i = 1; i <= 2; i++)
+        write_file(test_format("f%d.wks", i),
+                   test_format("task a; yield %d; never; task b; cancel a", i));
+    for (int i = 1; i <= 6; i++)
+        write_file(test_format("p%d.wks", i), test_format("task a; sleep %dus", i));
+    assert_status(SHELL("$0 convert f?.wks --corpus failing && $0 convert ??.wks --corpus all"), 0);
     setenv("WAKESIM_LIBFUZZER", build_path("wakesim-libfuzzer"), true);
     test_result result = RUN(source_path("scripts/minimise-corpus"), "all", "few",
                              "--executor=fifo", "--option=cancel=leak");

@@ -86,16 +86,15 @@ static void enqueue(job *it) {
 static void vacate_slot(void) {
     job *it = slot;
     slot = NULL;
-    if (length < RING) {
-        ring_push(it);
-    } else if (!compact()) {
-        spill();
-        ring_push(it);
-    } else if (WITH(compaction_drops_displaced)) {
-        discard(it);
-    } else {
-        ring_push(it);
+    if (length == RING) {
+        if (!compact()) {
+            spill();
+        } else if (WITH(compaction_drops_displaced)) {
+            discard(it);
+            return;
+        }
     }
+    ring_push(it);
 }
 
 /* Returns whether the job was among those that have yielded. */
