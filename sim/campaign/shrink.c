@@ -21,6 +21,7 @@ enum {
     FRESH_SCENARIOS = 6000,
     RESEEDS = 12,
     RESEEDS_WITH_THREADS = 300,
+    RESEEDS_FOR_TURNS = 3,
     FLAKY_REPEATS = 24
 };
 
@@ -97,7 +98,17 @@ static bool accept(ws_shrinker *s, const ws_cause *cause) {
     return true;
 }
 
+/* Starvation counts only while threads take turns, so among busy threads it needs many switches,
+ * and any even schedule will do. */
+static bool needs_turns(const ws_shrinker *s) {
+    return s->cause.kind == WS_STARVATION && s->preemptions > SHORT_RUN;
+}
+
 static ws_choice_source fresh_choices(ws_shrinker *s) {
+    if (needs_turns(s)) {
+        WS_ASSERT(ws_strategy_select("uniform") == WS_OK);
+        return (ws_choice_source){1U << WS_CHOICE_THREAD, s->next_seed++, &s->best.schedule};
+    }
     /* Strategies that seldom preempt give schedules that are nearly shrunk already. */
     static const char *const strategies[] = {"pct", "rare", "pct", "portfolio"};
     WS_ASSERT(ws_strategy_select(strategies[s->next_seed % WS_COUNT(strategies)]) == WS_OK);
@@ -236,7 +247,13 @@ static void shrink_in_child(void *context, FILE *out) {
 
     prefer_wakes_by_reference(s);
     s->first_cause.traits = s->cause.traits;
-    if (threads) start_afresh(s);
+    if (needs_turns(s)) {
+        s->reseeds = RESEEDS_FOR_TURNS;
+        for (uint64_t gains = 0; gains != s->gains; ws_shrink_statements(s)) gains = s->gains;
+    }
+    /* Those switches cannot be taken out, and each try is a long run. */
+    if (needs_turns(s)) s->effort = WS_MIN(s->effort, EFFORT / 30);
+    if (threads && !needs_turns(s)) start_afresh(s);
     ws_shrink_schedule(s);
     /* Almost any edit of a scenario spoils a thread schedule. */
     if (!threads) ws_shrink_until_stuck(s, 0);
