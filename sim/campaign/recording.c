@@ -58,8 +58,8 @@ static struct {
 
 static void write_part(FILE *out, part_kind kind, const void *bytes, size_t size) {
     const part_header header = {kind, (uint32_t)size};
-    fwrite_unlocked(&header, sizeof header, 1, out);
-    fwrite_unlocked(bytes, 1, size, out);
+    fwrite(&header, sizeof header, 1, out);
+    fwrite(bytes, 1, size, out);
 }
 
 static ws_entry entry_now(const ws_event *event) {
@@ -287,5 +287,5 @@ void ws_recording_free(ws_recording *recording) {
     free(recording->notes.items);
     free(recording->schedule.items);
     free(recording->output);
-    *recording = (ws_recording){0};
+    memset(recording, 0, sizeof *recording);
 }

@@ -185,7 +185,8 @@ static ws_status read_decisions(ws_schedule *schedule, reader *r) {
 ws_status ws_trace_parse(ws_trace *trace, const char *text, size_t size, const char *origin) {
     ws_trace_free(trace);
     ws_status status = ws_text_begin(&text, &size);
-    reader r = {.next = text, .end = text + size};
+    reader r = {.next = text, .end = text + size, .key = ws_copy_text("")};
+    r.value = r.key;
     if (status == WS_OK) status = read_header(trace, &r);
     const char *scenario = r.next;
     uint32_t scenario_line = r.line + 1;

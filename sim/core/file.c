@@ -15,7 +15,7 @@ ws_status ws_file_read(const char *path, char **bytes, size_t *size) {
     if (!file) return ws_error(WS_ERR_INPUT, "%s: %s", path, strerror(errno));
     WS_LIST(char) read = {0};
     do {
-        WS_RESERVE(&read, read.count + 4096);
+        WS_RESERVE(&read, WS_MIN(read.count + 4096, WS_FILE_BYTES_MAX + 2));
         size_t room = WS_MIN(read.capacity, WS_FILE_BYTES_MAX + 2) - read.count - 1;
         read.count += fread(read.items + read.count, 1, room, file);
     } while (!feof(file) && !ferror(file) && read.count <= WS_FILE_BYTES_MAX);

@@ -3,7 +3,8 @@
 #include "scenario/spawn.h"
 #include "scenario/waker.h"
 
-static ws_pool cells = {.what = "guards and open repeats", .size = sizeof(ws_cell)};
+static ws_pool cells = {
+    .place = WS_POOL_CELLS, .what = "guards and open repeats", .size = sizeof(ws_cell)};
 
 void ws_actions_reset(void) {
     ws_pool_reset(&cells);

@@ -13,7 +13,7 @@ typedef struct {
     ws_signal turn[2]; /* The task's, and its partner's. */
 } rally;
 
-static ws_pool rallies = {.what = "ping-pongs", .size = sizeof(rally)};
+static ws_pool rallies = {.place = WS_POOL_RALLIES, .what = "ping-pongs", .size = sizeof(rally)};
 
 static struct {
     uint32_t choice;

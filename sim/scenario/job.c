@@ -27,14 +27,15 @@ struct job {
     bool cancelled;
 };
 
-static job *jobs; /* By the task's number. */
-static ws_pool timers = {.what = "timers", .size = sizeof(ws_callback)};
+static ws_pool job_space = {.place = WS_POOL_JOBS, .what = "tasks", .size = sizeof(job)};
+static job *jobs; /* That, by the task's number. */
+static ws_pool timers = {
+    .place = WS_POOL_LOOP_TIMERS, .what = "timers", .size = sizeof(ws_callback)};
 
 ws_loop ws_loop_table;
 ws_loop_state ws_loop_run;
 
 void ws_jobs_reset(void) {
-    if (!jobs) jobs = ws_map(ws_run_size * sizeof *jobs, false);
     ws_pool_reset(&timers);
     ws_loop_run = (ws_loop_state){0};
 }
@@ -189,6 +190,9 @@ void ws_callback_run(ws_callback *callback) {
 
 void *ws_job_spawn(void *self, ws_task *task) {
     (void)self;
+    while ((size_t)(job_space.end - job_space.base) <= task->cursor.by * sizeof(job))
+        ws_pool_extend(&job_space);
+    jobs = (job *)(void *)job_space.base;
     job *j = &jobs[task->cursor.by];
     *j = (job){.source.owner = j, .task = task};
     if (ws_loop_run.closed) {

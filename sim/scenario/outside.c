@@ -87,7 +87,9 @@ static bool has_waited(ws_outsider *outsider) {
 /* Moves on to the next step, since repeats and waits are not steps. */
 bool ws_outsider_is_ready(ws_outsider *outsider) {
     ws_cursor *cursor = &outsider->cursor;
-    while (!outsider->stepping && cursor->at != outsider->end) {
+    /* On the host, a spent budget does not unwind. */
+    while (!outsider->stepping && cursor->at != outsider->end &&
+           ws_scene.steps <= ws_scene_budget()) {
         uint32_t op = cursor->at->op;
         if (op == WS_OP_REPEAT || op == WS_OP_END) {
             ws_act(cursor);

@@ -6,7 +6,19 @@
 
 enum { WS_RUN_SIZE_MIN = 100, WS_RUN_SIZE_DEFAULT = 1000000, WS_RUN_SIZE_MAX = 200000000 };
 
+/* Each has its own addresses, the same in every process, since an executor may hash them. */
+typedef enum {
+    WS_POOL_TASKS,
+    WS_POOL_WAKERS,
+    WS_POOL_TIMERS,
+    WS_POOL_CELLS,
+    WS_POOL_RALLIES,
+    WS_POOL_JOBS,
+    WS_POOL_LOOP_TIMERS
+} ws_pool_place;
+
 typedef struct {
+    ws_pool_place place;
     const char *what; /* For the message at the limit. */
     size_t size;
     char *base, *next, *end;
@@ -21,10 +33,10 @@ static inline void ws_pool_reset(ws_pool *pool) {
     pool->freed = NULL;
 }
 
-/* Maps the pool when it is first used. After that, it ends the run. */
+/* Maps more of the pool, or ends the run at its limit. */
 void ws_pool_extend(ws_pool *pool);
 
-/* On a simulated thread only. The record's contents are undefined. */
+/* The record's contents are undefined. */
 static inline void *ws_pool_take(ws_pool *pool) {
     void *record = pool->freed;
     if (record) {

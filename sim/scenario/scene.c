@@ -5,7 +5,8 @@
 #include <string.h>
 
 ws_scene_state ws_scene;
-ws_stage_setting ws_stage = {.tasks = {.what = "tasks", .size = sizeof(ws_task)}};
+ws_stage_setting ws_stage = {
+    .tasks = {.place = WS_POOL_TASKS, .what = "tasks", .size = sizeof(ws_task)}};
 
 void ws_scene_reset(const ws_scenario *scenario) {
     static const ws_scene_state fresh;

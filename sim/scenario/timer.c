@@ -13,7 +13,7 @@ typedef struct {
 
 typedef WS_LIST(heap_entry) timer_heap;
 
-static ws_pool pool = {.what = "timers", .size = sizeof(ws_timer)};
+static ws_pool pool = {.place = WS_POOL_TIMERS, .what = "timers", .size = sizeof(ws_timer)};
 static timer_heap heaps[2]; /* The host's, and the executor's. */
 static bool firing;
 

@@ -6,7 +6,7 @@
 enum { BY_VALUE = 1, BY_REFERENCE };
 enum { VOID_STATES = WS_TASK_READY | WS_TASK_CANCELLED | WS_TASK_DROPPED | WS_TASK_CLOSED };
 
-static ws_pool pool = {.what = "wakers held", .size = sizeof(ws_held)};
+static ws_pool pool = {.place = WS_POOL_WAKERS, .what = "wakers held", .size = sizeof(ws_held)};
 
 void ws_wakers_reset(void) {
     ws_pool_reset(&pool);

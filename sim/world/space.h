@@ -8,6 +8,7 @@
 #define WS_SPACE_BLOCKS ((uintptr_t)0x200200000000)
 #define WS_SPACE_TRAPS ((uintptr_t)0x200400000000) /* Never mapped. */
 #define WS_SPACE_STACKS ((uintptr_t)0x210000000000)
+#define WS_SPACE_POOLS ((uintptr_t)0x220000000000)
 
 #define WS_PAGE ((size_t)4096)
 #define WS_MIB ((size_t)1 << 20)

@@ -187,3 +187,32 @@ TEST(a_race_says_where_each_thread_was_preempted) {
     assert_contains(report.out, " preempts thread ");
     assert_contains(report.out, " (pool.c:");
 }
+
+TEST(an_executor_may_hash_the_addresses_of_tasks) {
+    const char *const command[] = {build_path("wakesim"),
+                                   "check",
+                                   plugin_path("unruly"),
+                                   "-o",
+                                   "habit=hashes-tasks",
+                                   "--runs",
+                                   "500",
+                                   "--json",
+                                   NULL};
+    assert_int_equal(hash_of(run_command(command)), hash_of(run_command(command)));
+}
+
+#ifndef TEST_SANITIZED /* A sanitizer reserves terabytes. */
+TEST(an_ordinary_campaign_and_a_refusal_fit_under_caps) {
+    const char *capped = "ulimit -v 200000 -t 20; exec \"$0\" \"$@\"";
+    assert_status(RUN("sh", "-c", capped, build_path("wakesim"), "check", "fifo", "--runs", "5000"),
+                  WS_EXIT_CLEAN);
+    assert_status(
+        RUN("sh", "-c", capped, build_path("wakesim"), "check", "front-requeue", "--runs", "500"),
+        WS_EXIT_FINDINGS);
+    assert_status(RUN("sh", "-c", capped, build_path("wakesim"), "check", "fifo", "/dev/zero"),
+                  WS_EXIT_USAGE);
+    assert_status(RUN("sh", "-c", capped, build_path("wakesim"), "check", "fifo", "--runs", "2",
+                      write_file("s.wks", "task a; spawn b 1000000000\ntask b")),
+                  WS_EXIT_INCONCLUSIVE);
+}
+#endif

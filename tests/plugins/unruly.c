@@ -13,6 +13,11 @@ static inline bool poll_next(executor *self) {
     return take_turn(pop_front(self));
 }
 
+static void cancel_later(job *it) {
+    it->cancelled = true;
+    push_back(it);
+}
+
 static void cancel_unruly(void *self, void *handle) {
     /* Read this late on purpose. */
     const char *habit = ws_option("habit", "");
@@ -25,7 +30,10 @@ static void cancel_unruly(void *self, void *handle) {
     if (strcmp(habit, "polls-garbage") == 0) ws_task_poll(self, NULL);
     if (strcmp(habit, "asserts") == 0 && handle)
         ws_fail("%p: %s", handle, ((job *)handle)->polling ? "it is running" : "it is not running");
-    local_cancel(self, handle);
+    if (strcmp(habit, "hashes-tasks") == 0 && handle && (uintptr_t)((job *)handle)->task % 1021 % 2)
+        cancel_later(handle);
+    else
+        local_cancel(self, handle);
 }
 
 const ws_executor *wakesim_executor(void) {
