@@ -62,9 +62,8 @@ step_crate() {
     cd crate
     rm -r wakesim
     sed -i "s|path = \"wakesim\"|git = \"$1\"|" Cargo.toml
-    mkdir -p tests
-    echo '#[test] fn is_clean() { wakesim::check(&["--runs", "1000"]); }' >tests/campaign.rs
-    cargo test
+    cargo test | tee report.txt
+    grep -q ' 1 passed' report.txt
     grep -q 'source = "git+file:' Cargo.lock
 }
 

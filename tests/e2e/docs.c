@@ -45,7 +45,7 @@ static void check_names(const char *arguments) {
 }
 
 /* A file is the reader's own unless it should be in the project, or in a folder that an earlier
- * command made. The names of traces are made up. */
+ * command made. The names of traces and of a fuzzer's inputs are made up. */
 static bool lacks_only_readers_file(test_result result) {
     if (strstr(result.err, "found no shard")) return true;
     char *end = strstr(result.err, ": No such file or directory");
@@ -53,7 +53,9 @@ static bool lacks_only_readers_file(test_result result) {
     char *path = end;
     while (path != result.err && path[-1] != ' ') path--;
     path = up_to(starts_with(path, "./") ? path + 2 : path, ":");
-    if (strstr(path, ".wkt") || !strchr(path, '/') || file_exists(source_path(path))) return true;
+    const char *name = basename(path);
+    bool is_made_up = strstr(name, ".wkt") || strspn(name, "0123456789abcdef") >= 8;
+    if (is_made_up || name == path || file_exists(source_path(path))) return true;
     return !file_exists(up_to(path, "/")) && !file_exists(source_path(up_to(path, "/")));
 }
 
