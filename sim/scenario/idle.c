@@ -16,7 +16,7 @@ typedef struct {
     bool driving, awaiting_quiet, in_feed, has_spun;
     uint64_t wasted_polls, last_wasted_poll, debts_in_spin;
     uint64_t progress, debts, quiet_since_ns, quiet_parks;
-    uint64_t busy_since_ns;
+    uint64_t busy_since_ns, polls_at_lag;
     uint64_t foreign_calls_seen;
 } idle_state;
 
@@ -47,7 +47,9 @@ static void note_activity(void) {
     idle.debts = debts();
     idle.quiet_since_ns = ws_now_ns;
     idle.quiet_parks = 0;
-    ws_scene.clock_lag_ns = ws_now_ns - idle.busy_since_ns;
+    /* What other threads do leaves it in the same park. */
+    if (idle.polls_at_lag != ws_scene.polls) ws_scene.clock_lag_ns = ws_now_ns - idle.busy_since_ns;
+    idle.polls_at_lag = ws_scene.polls;
 }
 
 /* `parked` means that the executor is watching the clock meanwhile, or should be. */
