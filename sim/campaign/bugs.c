@@ -25,7 +25,8 @@ char *ws_bug_path(const char *folder, const ws_bug *bug, const char *extension) 
     const char *name = ws_loaded_target()->name;
     const char *file = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     char stem[40];
-    snprintf(stem, sizeof stem, "%.*s", (int)strcspn(file, "."), file);
+    snprintf(stem, sizeof stem, "%.*s",
+             (int)(strrchr(file, '.') ? (size_t)(strrchr(file, '.') - file) : strlen(file)), file);
     for (char *letter = stem; *letter; letter++)
         if (!isalnum((unsigned char)*letter) && *letter != '_') *letter = '-';
     return ws_format("%s%s%s-%.8s-%s.%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",

@@ -13,7 +13,9 @@
 
 #define DEFAULT_TIME_NS (3 * WS_SECOND)
 #define PROGRESS_NS (100 * WS_MS)
-#define LAST_RUN_NS (3 * WS_SECOND) /* For the run in flight, once a worker is told to stop. */
+/* For the run in flight, once a worker is told to stop. */
+#define LAST_RUN_NS (30 * WS_SECOND)
+#define LAST_RUN_WHEN_INTERRUPTED_NS (2 * WS_SECOND)
 enum { CHUNK_MAX = 64 };
 
 typedef struct {
@@ -106,10 +108,19 @@ static bool look_after(foreman *f, size_t job) {
     pid_t child = f->children[job];
     int status = 0;
     if (!child) return false;
-    bool overstays = f->stopped_ns && ws_wall_ns() - f->stopped_ns > LAST_RUN_NS;
-    if (overstays) kill(child, SIGKILL);
-    if (!ws_child_has_ended(child, overstays, &status)) return true;
-    f->children[job] = 0;
+    if (ws_child_has_ended(child, false, &status)) f->children[job] = 0;
+    uint64_t grace_ns = ws_is_interrupted() ? LAST_RUN_WHEN_INTERRUPTED_NS : LAST_RUN_NS;
+    bool overstays = f->children[job] && f->stopped_ns && ws_wall_ns() - f->stopped_ns > grace_ns;
+    if (overstays) {
+        /* It is not passed over in silence, since it may be stuck where no watchdog can see. */
+        slot->totals.cut_short++;
+        snprintf(slot->totals.reason, sizeof slot->totals.reason,
+                 "a run was still going on long after the campaign's end");
+        kill(child, SIGKILL);
+        ws_child_has_ended(child, true, &status);
+        f->children[job] = 0;
+    }
+    if (f->children[job]) return true;
     if (status != 0 && !overstays && !slot->holds_failure) {
         slot->failure = (ws_diagnosis){0};
         ws_diagnose_as(&slot->failure, WS_CRASH, WS_SITE_OF_DEATH);

@@ -27,9 +27,16 @@ void ws_stop_workers_at(ws_worker_board *board, uint64_t run) {
     }
 }
 
+/* As it goes, since a worker may be killed. */
+static void hand_in_chances(ws_worker_slot *slot) {
+    for (size_t kind = 0; kind < WS_KINDS; kind++) slot->totals.chances[kind] += ws_chances[kind];
+    memset(ws_chances, 0, sizeof ws_chances);
+}
+
 static bool has_next_run(const ws_worker *worker) {
     ws_worker_slot *slot = worker->slot;
     if (slot->next == slot->end) {
+        hand_in_chances(slot);
         slot->next = atomic_fetch_add(&worker->board->unclaimed, worker->chunk);
         slot->end = slot->next + worker->chunk;
     }
@@ -109,5 +116,5 @@ void ws_work_through(void *context) {
             snprintf(slot->totals.reason, sizeof slot->totals.reason,
                      "%.200s, as with seed %" PRIu64, ws_world_fault()->message, seed);
     }
-    for (size_t kind = 0; kind < WS_KINDS; kind++) slot->totals.chances[kind] += ws_chances[kind];
+    hand_in_chances(slot);
 }

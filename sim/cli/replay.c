@@ -8,6 +8,7 @@
 #include "report/text.h"
 #include "world/image.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,6 +141,8 @@ static ws_exit replay_all(const ws_invocation *invocation) {
         size_t size = 0;
         int status =
             ws_isolate_output(replay_one, (void *)invocation->operands.items[i], &text, &size);
+        if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
+            raise(SIGPIPE); /* As in `| head`. */
         if (status != 0)
             ws_die("replaying %s %s", invocation->operands.items[i], ws_death_word(status).text);
         json_t *summary = json_loadb(text, size, 0, NULL);

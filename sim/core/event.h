@@ -150,7 +150,7 @@ static inline uint64_t ws_events_count(void) {
 static WS_INLINE uint64_t *ws_events_append(ws_event_kind kind, uint8_t detail, uint32_t task,
                                             uint64_t value) {
     uint64_t *word = ws_events.next;
-    *word = (kind | (uint64_t)detail << 8 | (uint64_t)task << 32) ^ value << 16;
+    *word = (kind | (uint64_t)detail * 256 | (uint64_t)task << 32) ^ value << 16;
     ws_events.next = word + 1;
     return word;
 }

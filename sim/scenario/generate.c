@@ -7,6 +7,7 @@
 #include "scenario/contract.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum {
     SCENARIO_STREAM = 2,
@@ -316,7 +317,7 @@ ws_status ws_generator_leave_out(ws_generator_settings *settings, const char *ke
     WS_TRY(ws_op_parse(keyword, &first));
     if (first == WS_OP_TASK) return ws_error(WS_ERR_INPUT, "a scenario cannot do without 'task'");
     for (uint32_t op = first; op < WS_OPS; op++)
-        if (ws_op_forms[op].keyword && !strcmp(ws_op_forms[op].keyword, ws_op_forms[first].keyword))
+        if (ws_op_forms[op].keyword && !strcasecmp(ws_op_forms[op].keyword, keyword))
             settings->without |= 1ULL << op;
     return WS_OK;
 }
