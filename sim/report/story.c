@@ -96,8 +96,24 @@ void ws_story_tell_actor(FILE *out, const ws_story *story, const ws_event *event
                 ws_scenario_name(story->scenario, WS_NAME_ACTOR, by - WS_BY_OUTSIDE(0), &scratch));
 }
 
+static bool is_waiting(const ws_event *event) {
+    return event->kind == WS_EVENT_CLOCK ||
+           (event->kind == WS_EVENT_IDLE && event->detail == WS_IDLE_PARKED);
+}
+
+/* Of a wait that is made of many short ones, only the start and the end are told. */
+static bool is_amid_a_wait(const ws_story *story, const ws_entry *entry) {
+    const ws_entry *first = story->recording->entries.items;
+    const ws_entry *end = first + story->recording->entries.count;
+    if (entry == first || !is_waiting(&entry[-1].event) || !is_waiting(&entry->event)) return false;
+    for (const ws_entry *later = entry + 1; later < end && is_waiting(&later->event); later++)
+        if (later->event.kind == entry->event.kind) return true;
+    return false;
+}
+
 bool ws_story_is_worth_telling(const ws_story *story, const ws_entry *entry) {
     const ws_event *event = &entry->event;
+    if (is_amid_a_wait(story, entry)) return false;
     switch (event->kind) {
     case WS_EVENT_CALL: return event->detail != WS_HOOK_CREATE;
     case WS_EVENT_RELEASE: {

@@ -11,6 +11,7 @@
 /* A call that only sleeps and retries for this long, or for this many parks, will never return. */
 #define STUCK_NS (30 * WS_SECOND)
 enum { STUCK_PARKS = 2000, BUDGET_CHECK_POLLS = 65536 };
+enum { NAPS_PER_PARK = 512, NAPS_PER_SLACK = 128 };
 
 typedef struct {
     bool driving, awaiting_quiet, in_feed, has_spun;
@@ -266,6 +267,16 @@ static bool move_from_afar(uint64_t deadline_ns) {
     return true;
 }
 
+/* A thread that spins is not asleep: it sees its timer come due, and gets many turns before it is
+ * judged to have left work undone. */
+static uint64_t latest_end_of_nap(bool nothing_to_judge) {
+    const ws_executor *executor = &ws_stage.executor;
+    uint64_t end_ns = ws_timer_next_deadline(true);
+    if (end_ns <= ws_now_ns) end_ns = ws_now_ns + executor->timer_slack_ns / NAPS_PER_SLACK + 1;
+    if (nothing_to_judge) return end_ns;
+    return WS_MIN(end_ns, ws_now_ns + executor->longest_park_ns / NAPS_PER_PARK + 1);
+}
+
 bool ws_resolve_stall(void) {
     uint64_t deadline_ns = ws_clock_next_deadline();
     note_activity();
@@ -293,6 +304,7 @@ bool ws_resolve_stall(void) {
     bool timer_in_hand = ws_threads.runnable && ws_timer_next_deadline(true) <= ws_now_ns;
     bool nothing_to_judge = !ws_scene.active && !ws_scene.drops_due && !timer_in_hand &&
                             (ws_scene.phase < WS_PHASE_DESTROYING || !ws_scene.live);
+    if (ws_threads.runnable) deadline_ns = WS_MIN(deadline_ns, latest_end_of_nap(nothing_to_judge));
     if (!nothing_to_judge && deadline_ns != WS_NEVER) {
         move_clock(WS_MIN(deadline_ns, patience_ns), !between_runs);
         if (deadline_ns <= patience_ns) return true;

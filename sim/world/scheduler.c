@@ -156,9 +156,12 @@ ws_fiber *ws_scheduler_retire(void) {
 }
 
 void ws_scheduler_nap(uint64_t duration_ns) {
+    uint64_t progress = ws_scheduler_progress();
     ws_scheduler.nap_until_ns = ws_now_ns + duration_ns;
     ws_self->saved_errno = *real_errno;
     ws_fiber_switch(&ws_host_fiber);
+    /* That time has passed is no progress, or the naps would never grow. */
+    ws_scheduler.own_events += ws_scheduler_progress() - progress;
 }
 
 void ws_scheduler_resume(void) {

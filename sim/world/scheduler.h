@@ -1,6 +1,7 @@
 /* The inside of simulated threads, for the libc model and the strategies. */
 #pragma once
 
+#include "core/event.h"
 #include "world/fiber.h"
 #include "world/thread.h"
 
@@ -46,7 +47,7 @@ typedef struct {
 typedef struct {
     uint64_t steps;
     uint64_t epoch;        /* Moves on when a thread becomes runnable, or stops being so. */
-    uint64_t own_events;   /* Those about threads, which are no sign of progress. */
+    uint64_t own_events;   /* Those about threads and naps, which are no sign of progress. */
     uint64_t writes;       /* Plain ones, where they can be seen, and not to a stack. */
     uint64_t updates;      /* Atomic ones that changed something. */
     uint64_t lag_left_ns;  /* See ws_thread_allow_lag. */
@@ -72,6 +73,11 @@ extern ws_thread *ws_self;
 static inline ws_thread *ws_scheduler_option(uint32_t option) {
     uint32_t at = ws_scheduler.position + option;
     return ws_scheduler.runnable[WS_MIN(at, at - ws_threads.runnable)];
+}
+
+/* The events so far that show progress. */
+static inline uint64_t ws_scheduler_progress(void) {
+    return ws_events_count() - ws_scheduler.own_events;
 }
 
 static inline uint64_t ws_scheduler_changes(void) {

@@ -1,6 +1,5 @@
 #include "world/spin.h"
 
-#include "core/event.h"
 #include "core/words.h"
 #include "world/clock.h"
 #include "world/fault.h"
@@ -25,11 +24,6 @@ static struct {
     uint64_t nap_ns;
     uint32_t slices, napped_in;
 } quiet;
-
-/* The events so far that show progress. */
-static uint64_t progress(void) {
-    return ws_events_count() - ws_scheduler.own_events;
-}
 
 static bool all_spin(void) {
     for (uint32_t i = 0; i < ws_threads.runnable; i++)
@@ -68,8 +62,8 @@ static void nap_if_due(void) {
 static void end_slice(void) {
     ws_self->slice = SLICE;
     if (!ws_simulating()) return;
-    if (quiet.run != ws_world_runs || quiet.progress != progress()) {
-        quiet = (__typeof__(quiet)){ws_world_runs, progress(), .lap = quiet.lap + 1};
+    if (quiet.run != ws_world_runs || quiet.progress != ws_scheduler_progress()) {
+        quiet = (__typeof__(quiet)){ws_world_runs, ws_scheduler_progress(), .lap = quiet.lap + 1};
     } else {
         ws_self->spun_in = quiet.lap;
         quiet.slices++;
@@ -90,8 +84,8 @@ void ws_spin_begin(ws_thread *thread) {
 
 WS_NOINLINE bool ws_spin_look(const void *object, uint64_t state) {
     ws_thread *self = ws_self;
-    uint64_t likeness =
-        (uintptr_t)object + state * 0x9e3779b97f4a7c15 + ((progress() + ws_scheduler.writes) << 47);
+    uint64_t likeness = (uintptr_t)object + state * 0x9e3779b97f4a7c15 +
+                        ((ws_scheduler_progress() + ws_scheduler.writes) << 47);
     self->unwatched = 0;
     if (!self->since_mark) {
         self->mark = likeness;

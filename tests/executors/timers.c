@@ -2,7 +2,7 @@
  * every 61 polls, and whenever nothing is ready. */
 // clang-format off
 #define VARIANTS(X)                                                                                \
-    X(milliseconds) X(cached_clock) X(block_on_only)                                               \
+    X(milliseconds) X(cached_clock) X(block_on_only) X(never_parks)                                \
     X(rounds_down) X(cached_clock_undeclared) X(fires_only_when_idle) X(tie_replaces)              \
     X(sift_ignores_right) X(zero_means_never) X(parks_until_last) X(destroy_forgets_heap)
 // clang-format on
@@ -98,6 +98,7 @@ static void run(void *self) {
 }
 
 static void park(void) {
+    if (WITH(never_parks)) return;
     if (!count) {
         pause();
         return;

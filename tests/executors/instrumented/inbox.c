@@ -3,7 +3,7 @@
  * interleaving. */
 // clang-format off
 #define VARIANTS(X)                                                                                \
-    X(futex) X(semaphore) X(run_hook)                                                              \
+    X(futex) X(semaphore) X(run_hook) X(never_parks)                                               \
     X(rings_before_push) X(rearms_after_take) X(pushes_without_cas) X(takes_without_exchange)      \
     X(relaxed_push) X(cells_do_not_own_loop) X(checks_closed_once) X(drops_where_cancelled)
 // clang-format on
@@ -52,6 +52,7 @@ static void ring(loop *self) {
 }
 
 static void await_ring(loop *self) {
+    if (WITH(never_parks)) return;
     eventfd_t rings = 0;
     if (WITH(futex))
         syscall(SYS_futex, &self->rung, FUTEX_WAIT_PRIVATE, 0, NULL);
