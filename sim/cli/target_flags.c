@@ -3,6 +3,7 @@
 #include "core/words.h"
 #include "scenario/parse.h"
 #include "scenario/pool.h"
+#include "scenario/scene.h"
 
 ws_target ws_cli_target;
 ws_workload ws_cli_workload = {.first_seed = 1};
@@ -44,9 +45,22 @@ ws_status ws_cli_load_scenarios(const char *const *paths, size_t count) {
     return WS_OK;
 }
 
+static ws_status check_scenarios_can_run(void) {
+    for (size_t i = 0; i < ws_cli_workload.given.count && !ws_stage.executor.spawn; i++) {
+        const ws_given_scenario *given = &ws_cli_workload.given.items[i];
+        if (given->scenario.root == WS_NONE)
+            return ws_error(
+                WS_ERR_INPUT,
+                "%s: it has no 'root', and nothing else runs on %s, which has no 'spawn'",
+                given->path, ws_cli_target.name);
+    }
+    return WS_OK;
+}
+
 ws_status ws_cli_load(const ws_invocation *invocation) {
     WS_TRY(ws_cli_load_scenarios(invocation->operands.items + 1, invocation->operands.count - 1));
     ws_cli_target.name = invocation->operands.items[0];
     ws_cli_target.arguments = invocation->passed_on;
-    return ws_target_load(&ws_cli_target);
+    WS_TRY(ws_target_load(&ws_cli_target));
+    return check_scenarios_can_run();
 }

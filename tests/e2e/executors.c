@@ -25,3 +25,10 @@ TEST(time_passes_for_an_executor_that_spins_instead_of_parking) {
                           write_file("b.wks", "root a; blocking 1s"), "--runs", "10"),
                   WS_EXIT_CLEAN);
 }
+
+TEST(a_scenario_of_which_nothing_could_run_is_refused) {
+    test_result result = WAKESIM("check", build_path("tests/executors/batches.so"), "-o",
+                                 "with=root_only", write_file("a.wks", "task a; yield"));
+    assert_status(result, 2);
+    assert_contains(result.err, "a.wks: it has no 'root'");
+}
