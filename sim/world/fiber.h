@@ -16,7 +16,7 @@
 
 /* Each stack ends a slot of this size. The unmapped rest of the slot is its guard. */
 #define WS_STACK_SLOT (1024 * WS_MIB)
-enum { WS_FIBERS_MAX = 1024 };
+enum { WS_FIBERS_MAX = 4096 };
 
 typedef struct {
     void *suspended; /* NULL until it has begun. */

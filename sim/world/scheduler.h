@@ -5,7 +5,7 @@
 #include "world/fiber.h"
 #include "world/thread.h"
 
-enum { WS_THREADS_MAX = 1024 };
+enum { WS_THREADS_MAX = 1 << 16 }; /* In a whole run. WS_FIBERS_MAX may be alive at once. */
 
 typedef struct {
     ws_fiber *fiber;
@@ -61,8 +61,8 @@ typedef struct {
     bool must_switch;       /* The choice at hand is of who follows a thread that cannot go on. */
     bool finished;
     bool loading;
-    ws_thread *runnable[WS_THREADS_MAX]; /* By number. */
-    ws_thread *blocked[WS_THREADS_MAX];  /* The longest waiting first. */
+    ws_thread *runnable[WS_FIBERS_MAX]; /* By number. */
+    ws_thread *blocked[WS_FIBERS_MAX];  /* The longest waiting first. */
 } ws_scheduler_state;
 
 extern ws_scheduler_state ws_scheduler;

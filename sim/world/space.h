@@ -7,8 +7,8 @@
 #define WS_SPACE_ARENA ((uintptr_t)0x200000000000)
 #define WS_SPACE_BLOCKS ((uintptr_t)0x200200000000)
 #define WS_SPACE_TRAPS ((uintptr_t)0x200400000000) /* Never mapped. */
-#define WS_SPACE_STACKS ((uintptr_t)0x210000000000)
 #define WS_SPACE_POOLS ((uintptr_t)0x220000000000)
+#define WS_SPACE_STACKS ((uintptr_t)0x240000000000)
 
 #define WS_PAGE ((size_t)4096)
 #define WS_MIB ((size_t)1 << 20)
@@ -23,7 +23,7 @@ static inline bool ws_range_has(ws_range range, uintptr_t address) {
 }
 
 static inline bool ws_space_is_stack(uintptr_t address) {
-    return address >> 40 == WS_SPACE_STACKS >> 40;
+    return address >> 42 == WS_SPACE_STACKS >> 42;
 }
 
 bool ws_space_map(uintptr_t address, size_t bytes); /* Zeroed. False if there is no room. */

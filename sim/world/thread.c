@@ -26,7 +26,8 @@ void (*ws_thread_destructor)(void);
 /* Stacks are no part of the snapshot, so threads that constructors start begin with each run. */
 static WS_LIST(thread_request) early_threads;
 static char *first_locals;
-static bool stack_taken[WS_THREADS_MAX]; /* Its thread has ended, and a later one has it. */
+static uint32_t slots_used;
+static WS_LIST(ws_fiber *) spare_fibers; /* Of threads that have ended. */
 
 static WS_INLINE void set_up(ws_thread *thread, uint32_t number, ws_fiber *fiber, char *locals,
                              thread_request request) {
@@ -49,6 +50,8 @@ static WS_INLINE void set_up(ws_thread *thread, uint32_t number, ws_fiber *fiber
 void ws_scheduler_begin(void (*entry)(void *), void *argument) {
     ws_fiber *fiber = ws_fiber_prepare(0, ROOMY_STACK_BYTES);
     if (WS_UNLIKELY(!fiber)) ws_die("cannot map a stack at its fixed address");
+    slots_used = 1;
+    spare_fibers.count = 0;
     set_up(ws_thread_table, 0, fiber, first_locals, (thread_request){entry, argument, 0});
     ws_scheduler_reset(ws_thread_table);
 }
@@ -59,14 +62,13 @@ void ws_scheduler_adopt_locals(void) {
 }
 
 static ws_fiber *find_fiber(uint32_t number, size_t stack_bytes) {
-    uint32_t slot = number;
-    stack_taken[number] = false;
-    for (uint32_t i = 1; number >= FRESH_STACKS && i < number && slot == number; i++) {
-        if (!ws_thread_table[i].ended || stack_taken[i]) continue;
-        stack_taken[i] = true;
-        ws_range stack = ws_thread_table[i].fiber->stack;
+    uint32_t slot = slots_used;
+    if (slot >= FRESH_STACKS && spare_fibers.count) {
+        ws_range stack = spare_fibers.items[--spare_fibers.count]->stack;
         slot = (uint32_t)((stack.start - WS_SPACE_STACKS) / WS_STACK_SLOT);
         ws_race_forget(stack);
+    } else if (slots_used++ == WS_FIBERS_MAX) {
+        ws_world_limit("the run had more than %d threads at once", WS_FIBERS_MAX);
     }
     size_t usual = slot < ROOMY_THREADS ? ROOMY_STACK_BYTES : STACK_BYTES;
     ws_fiber *fiber = ws_fiber_prepare(slot, WS_MAX(stack_bytes, usual));
@@ -105,6 +107,7 @@ static ws_fiber *end_thread(void) {
     if (ws_thread_destructor) ws_thread_destructor();
     if (self->locals) ws_arena_free(self->locals, 0);
     self->ended = true;
+    if (self->number) WS_PUSH(&spare_fibers, self->fiber);
     ws_thread_wake_all(self);
     ws_scheduler.own_events++;
     ws_emit_host(WS_EVENT_THREAD_EXIT, 0, self->number);

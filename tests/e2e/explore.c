@@ -70,6 +70,10 @@ TEST(slow_and_odd_programs_are_clean) {
         expect(EXPLORE("habits", "8", "--", shapes[i]), "-", NULL);
 }
 
+TEST(a_run_may_have_a_thread_for_each_task_or_timer) {
+    expect(EXPLORE("plain/habits", "1", "--", "start_thousands"), "-", NULL);
+}
+
 TEST(what_cannot_be_controlled_is_never_clean) {
     test_result result = EXPLORE("habits", "3", "--", "open_a_socket");
     assert_status(result, 3);

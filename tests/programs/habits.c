@@ -154,6 +154,16 @@ SHAPE(start_many_in_turn) {
     assert(total == 500);
 }
 
+THREAD(do_nothing) {}
+
+SHAPE(start_thousands) {
+    static pthread_t threads[3000];
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < 3000; i++) pthread_create(&threads[i], NULL, do_nothing, NULL);
+        for (int i = 0; i < 3000; i++) pthread_join(threads[i], NULL);
+    }
+}
+
 SHAPE(change_the_environment) {
     assert(!getenv("HABIT") && !getenv("RUST_BACKTRACE") && getenv("PATH"));
     assert(!setenv("HABIT", "one", 1) && !setenv("HABIT", "two", 0) && !unsetenv("PATH"));
