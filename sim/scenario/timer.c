@@ -141,8 +141,11 @@ void ws_timer_start(ws_timer *timer) {
     if (timer->own && ws_scene.phase != WS_PHASE_OPEN) return;
     if (timer->own) {
         uint64_t delay_ns = timer->cursor.at->amount;
+        uint32_t threads = ws_threads.started;
         ws_call_begin();
         ws_stage.executor.wake_after(ws_scene.self, delay_ns, clone_timer_waker(timer));
+        /* A thread that sleeps for the delay is not to blame if the schedule holds it up first. */
+        if (WS_UNLIKELY(ws_threads.started > threads)) ws_thread_let_settle(threads);
         ws_call_end();
         /* Other threads may have let time pass before the executor read the clock. */
         timer->deadline_ns = ws_now_ns + delay_ns;

@@ -14,6 +14,8 @@ enum { ROOMY_THREADS = 16, FRESH_STACKS = 128 };
 #define ROOMY_STACK_BYTES (8 * WS_MIB)
 #define STACK_BYTES (2 * WS_MIB)
 
+enum { TURNS_TO_SETTLE = 64 };
+
 typedef struct {
     void (*entry)(void *);
     void *argument;
@@ -147,4 +149,10 @@ bool ws_thread_join_until(uint32_t thread, uint64_t deadline_ns) {
 
 void ws_thread_join(uint32_t thread) {
     ws_thread_join_until(thread, WS_NEVER);
+}
+
+void ws_thread_let_settle(uint32_t thread) {
+    const ws_thread *other = &ws_thread_table[thread];
+    for (int turn = 0; turn < TURNS_TO_SETTLE && !other->blocked && !other->ended; turn++)
+        ws_thread_give_way();
 }

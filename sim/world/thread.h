@@ -20,6 +20,7 @@ uint32_t ws_thread_start(void (*entry)(void *), void *argument);
 /* Waits until the thread has ended and its thread-locals are destroyed, which then happens before
  * the return. */
 void ws_thread_join(uint32_t thread);
+void ws_thread_let_settle(uint32_t thread); /* Gives way until it waits, or for a while. */
 
 /* A scheduling step: another thread may run before this returns. */
 void ws_thread_step(void);

@@ -22,3 +22,10 @@ TEST(a_timer_counts_from_when_it_has_been_set) {
 TEST(a_shutdown_that_waits_for_an_endless_root_lets_later_steps_land) {
     assert_pool_is_clean("with=block_on", "root a; never; outside b; shutdown; shutdown");
 }
+
+TEST(a_thread_that_sleeps_for_a_timer_is_not_held_up_and_then_blamed) {
+    assert_status(WAKESIM("check", build_path("tests/executors/inbox.so"), "-o",
+                          "with=timer_threads", "-o", "and=run_hook", "--runs", "100",
+                          write_file("a.wks", "task a; sleep 1ms; outside b; spawn a 113")),
+                  WS_EXIT_CLEAN);
+}

@@ -3,7 +3,7 @@
  * interleaving. */
 // clang-format off
 #define VARIANTS(X)                                                                                \
-    X(futex) X(semaphore) X(run_hook) X(never_parks)                                               \
+    X(futex) X(semaphore) X(run_hook) X(never_parks) X(timer_threads)                              \
     X(rings_before_push) X(rearms_after_take) X(pushes_without_cas) X(takes_without_exchange)      \
     X(relaxed_push) X(cells_do_not_own_loop) X(checks_closed_once) X(drops_where_cancelled)
 // clang-format on
@@ -11,6 +11,7 @@
 #include "../waker.h"
 
 #include <linux/futex.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -196,6 +197,28 @@ static void block_on(void *self, ws_task *root) {
     unreference(it);
 }
 
+typedef struct {
+    uint64_t delay_ns;
+    ws_waker waker;
+} timer;
+
+static void *sleep_and_wake(void *data) {
+    timer *it = data;
+    usleep((useconds_t)((it->delay_ns + 999) / 1000));
+    it->waker.vtable->wake(it->waker.data);
+    free(it);
+    return NULL;
+}
+
+static void wake_after(void *self, uint64_t delay_ns, ws_waker waker) {
+    (void)self;
+    timer *it = malloc(sizeof *it);
+    *it = (timer){delay_ns, waker};
+    pthread_t thread = 0;
+    pthread_create(&thread, NULL, sleep_and_wake, it);
+    pthread_detach(thread);
+}
+
 static void destroy(void *data) {
     loop *self = data;
     for (cell *it = atomic_exchange(&self->inbox, &closed), *next; it; it = next) {
@@ -220,5 +243,6 @@ const ws_executor *wakesim_executor(void) {
                                 .destroy = destroy};
     choose_variants();
     if (WITH(run_hook)) table.run = run;
+    if (WITH(timer_threads)) table.wake_after = wake_after;
     return &table;
 }
