@@ -131,11 +131,19 @@ static uint32_t waivers_of(const ws_bug *bug) {
     return bug->recording.ending.waivers[bug->cause.kind];
 }
 
+/* The example may need more than its bug's cause says, since that has been generalised. */
+static bool explains_example(const ws_bug *bug, const ws_bug *other) {
+    return bug->cause.traits && recording_has(&other->recording, other->cause.kind) &&
+           ws_cause_explains(&bug->cause,
+                             &other->recording.ending.diagnosis.causes[other->cause.kind]);
+}
+
 /* Reasons to take two bugs for one, whatever their causes. */
 static bool look_alike(const ws_bug *a, const ws_bug *b) {
     if (a->cause.kind != b->cause.kind) return false;
     /* To whoever reads them, findings that one flag waives are one decision to make. */
     if (is_unshrunk(a) || is_unshrunk(b) || (waivers_of(a) & waivers_of(b))) return true;
+    if (explains_example(a, b) || explains_example(b, a)) return true;
     /* A race that needs nothing unusual can strike whatever else is going on. */
     if (a->recording.preemptions && b->recording.preemptions && a->cause.site == b->cause.site &&
         !(a->cause.traits && b->cause.traits))

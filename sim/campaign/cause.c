@@ -107,7 +107,10 @@ static void follow_debts(const ws_event *event) {
     } else if (event->kind == WS_EVENT_WAKE && may_lead_to_poll(event)) {
         ws_situation situation =
             nested ? WS_SITUATION_WOKEN_IN_A_CALL : WS_SITUATION_WOKEN_BETWEEN_CALLS;
-        if (event->detail & WS_WAKE_IN_POLL) situation = WS_SITUATION_WOKEN_IN_OWN_POLL;
+        /* With threads, another's wake falls in the task's poll only by chance. */
+        if ((event->detail & WS_WAKE_IN_POLL) &&
+            (event->by == event->task || ws_threads.started == 1))
+            situation = WS_SITUATION_WOKEN_IN_OWN_POLL;
         debts.items[event->task] = (debt){watch.debts_made++, situation, false};
     } else if (event->kind == WS_EVENT_POLL) {
         debts.items[event->task].paid = true;

@@ -18,6 +18,8 @@ enum {
     SLOW_RUN_COST = 150000, /* One that hangs, or has a process to itself. */
     SPARE_EVENTS = 10000,   /* Enough for an endless statement on the dull amount of fuel. */
     SHORT_RUN = 200,
+    FRESH_STARTS = 4,
+    FEW_PREEMPTIONS = 3,
     FRESH_SCENARIOS = 6000,
     RESEEDS = 12,
     RESEEDS_WITH_THREADS = 300,
@@ -173,25 +175,53 @@ void ws_shrink_until_stuck(ws_shrinker *s, uint32_t reseeds) {
     } while (s->gains != gains && !ws_shrinker_is_spent(s));
 }
 
+/* For small scenarios with the plainest statements, and those of the given one. All are left out if
+ * a person wrote it, since the result should then be a part of what they wrote. */
+static ws_generator_settings settings_like(const ws_scenario *scenario) {
+    const uint64_t plainest =
+        1ULL << WS_OP_OUTSIDE | 1ULL << WS_OP_YIELD | 1ULL << WS_OP_WAIT | 1ULL << WS_OP_FIRE;
+    ws_generator_settings settings = {.without = UINT64_MAX, .max_tasks = 4};
+    for (size_t i = 0; i < scenario->statements.count && !scenario->names[WS_NAME_ACTOR].count; i++)
+        settings.without &= ~(plainest | 1ULL << scenario->statements.items[i].op);
+    return settings;
+}
+
 /* A race in a long generated run is found again in a short one sooner than that run is cut down. */
-static void start_afresh(ws_shrinker *s) {
-    const ws_scenario *best = &s->best.scenario;
-    ws_generator_settings settings = {.without = ~(1ULL << WS_OP_TASK), .max_tasks = 4};
+static bool start_afresh(ws_shrinker *s, const ws_generator_settings *settings) {
     uint64_t events_max = s->events_max;
-    if (!best->actors.count || best->names[WS_NAME_ACTOR].count ||
-        events_max < SPARE_EVENTS + 2 * SHORT_RUN)
-        return;
-    for (size_t i = 0; i < best->statements.count; i++)
-        settings.without &= ~(1ULL << best->statements.items[i].op);
+    bool found = false;
     s->reseeds = 1;
     s->events_max = SHORT_RUN;
-    for (uint64_t seed = 0; seed < FRESH_SCENARIOS; seed++) {
-        ws_generate(&s->candidate.scenario, seed, &settings);
-        if (!ws_offer_scenario(s)) continue;
-        events_max = SPARE_EVENTS;
-        break;
+    for (int i = 0; i < FRESH_SCENARIOS && !found && settings->without != UINT64_MAX; i++) {
+        ws_generate(&s->candidate.scenario, s->next_seed++, settings);
+        found = ws_offer_scenario(s);
     }
-    s->events_max = events_max;
+    s->events_max = found ? SPARE_EVENTS : events_max;
+    return found;
+}
+
+static void shrink_with_threads(ws_shrinker *s) {
+    ws_shrink_until_stuck(s, RESEEDS_WITH_THREADS / 10);
+    ws_shrink_until_stuck(s, RESEEDS_WITH_THREADS);
+}
+
+/* Some scenarios only reach a race the long way round, and no edit of them leads to the short one.
+ */
+static void try_other_scenarios(ws_shrinker *s, const ws_generator_settings *settings) {
+    ws_case before = {0};
+    for (int i = 0; i < FRESH_STARTS && s->preemptions > FEW_PREEMPTIONS && !needs_turns(s); i++) {
+        const ws_cause cause = s->cause;
+        const uint64_t preemptions_before = s->preemptions;
+        ws_case_copy(&before, &s->best);
+        s->effort = EFFORT / 8;
+        if (!start_afresh(s, settings)) break;
+        shrink_with_threads(s);
+        if (s->preemptions < preemptions_before) continue;
+        ws_case_copy(&s->best, &before);
+        s->cause = cause;
+        s->preemptions = preemptions_before;
+    }
+    ws_case_free(&before);
 }
 
 /* A bug with traits is known by them, so its example may be in whichever situation is smallest.
@@ -243,6 +273,7 @@ static void shrink_in_child(void *context, FILE *out) {
     s->cause = s->first_cause = first.causes[s->cause.kind];
     accept(s, &s->first_cause);
     s->task_kinds = first.outcome.kinds & WS_KINDS_BLAMING_TASKS;
+    const ws_generator_settings alike = settings_like(&s->best.scenario);
     bool threads = !s->isolated && ws_threads.started > 1;
 
     prefer_wakes_by_reference(s);
@@ -253,12 +284,17 @@ static void shrink_in_child(void *context, FILE *out) {
     }
     /* Those switches cannot be taken out, and each try is a long run. */
     if (needs_turns(s)) s->effort = WS_MIN(s->effort, EFFORT / 30);
-    if (threads && !needs_turns(s)) start_afresh(s);
+    if (threads && !needs_turns(s) && s->events_max > SPARE_EVENTS + 2 * SHORT_RUN)
+        start_afresh(s, &alike);
     ws_shrink_schedule(s);
-    /* Almost any edit of a scenario spoils a thread schedule. */
-    if (!threads) ws_shrink_until_stuck(s, 0);
-    ws_shrink_until_stuck(s, threads ? RESEEDS_WITH_THREADS / 10 : RESEEDS);
-    if (threads) ws_shrink_until_stuck(s, RESEEDS_WITH_THREADS);
+    if (threads) {
+        shrink_with_threads(s);
+        try_other_scenarios(s, &alike);
+    } else {
+        /* Without threads, the same schedule usually serves an edited scenario. */
+        ws_shrink_until_stuck(s, 0);
+        ws_shrink_until_stuck(s, RESEEDS);
+    }
     s->effort += EFFORT / 10;
     prefer_wakes_by_reference(s);
     shrink_across_situations(s);
