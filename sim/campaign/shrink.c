@@ -289,6 +289,9 @@ static void shrink_in_child(void *context, FILE *out) {
     ws_shrink_schedule(s);
     if (threads) {
         shrink_with_threads(s);
+        /* What needs a preemption is a race, whoever sent the wake that it loses. */
+        if (s->preemptions && s->cause.kind == WS_LOST_WAKEUP)
+            s->cause.situation = WS_SITUATION_ACROSS_THREADS;
         try_other_scenarios(s, &alike);
     } else {
         /* Without threads, the same schedule usually serves an edited scenario. */
