@@ -260,6 +260,7 @@ static void drop_wake_style(ws_shrinker *s) {
     ws_cause cause = s->cause;
     s->first_cause.traits = cause.traits | BY_VALUE;
     ws_shrink_schedule(s);
+    ws_shrink_early_switches(s);
     s->cause = cause;
 }
 

@@ -3,6 +3,7 @@
 
 /* A longer schedule is only cut coarsely. It gets short as its scenario does. */
 enum { TRIES_MAX = 128 };
+enum { SHORT_SCHEDULE = 16, NEAR = 3 };
 
 static bool offer_without(ws_shrinker *s, size_t first, size_t end) {
     const ws_schedule *best = &s->best.schedule;
@@ -60,10 +61,44 @@ static void remove_and_shift(ws_shrinker *s) {
     }
 }
 
+/* A thread that is preempted as soon as it has been picked need not have been picked. The steps
+ * that it took come back with its next turn, so only the decisions before `until` come nearer. */
+static bool offer_sooner(ws_shrinker *s, size_t moved, size_t until, uint32_t steps,
+                         uint32_t value) {
+    const ws_schedule *best = &s->best.schedule;
+    uint32_t index = best->items[moved].index - steps;
+    s->candidate.schedule.count = 0;
+    for (size_t i = 0; i < best->count; i++) {
+        ws_decision decision = best->items[i];
+        bool of_thread = decision.kind == WS_CHOICE_THREAD;
+        if (of_thread && i < moved && decision.index >= index) continue;
+        if (of_thread && i >= moved && i < until) decision.index -= steps;
+        if (i == moved) decision.value = value;
+        if (decision.value) WS_PUSH(&s->candidate.schedule, decision);
+    }
+    return ws_offer_schedule(s);
+}
+
+static bool switch_sooner(ws_shrinker *s, size_t moved) {
+    const ws_decision decision = s->best.schedule.items[moved];
+    if (decision.kind != WS_CHOICE_THREAD) return false;
+    for (uint32_t steps = 1; steps <= WS_MIN(decision.index, NEAR); steps++)
+        for (uint32_t value = 0; value <= NEAR; value++)
+            for (size_t until = moved + 1; until <= s->best.schedule.count; until++)
+                if (offer_sooner(s, moved, until, steps, value)) return true;
+    return false;
+}
+
 void ws_shrink_schedule(ws_shrinker *s) {
     remove_decisions(s);
     if (s->reseeds) ws_offer_reseeds(s);
     if (s->best.schedule.count > TRIES_MAX) return;
     if (s->reseeds) remove_and_shift(s);
     lower_values(s);
+}
+
+void ws_shrink_early_switches(ws_shrinker *s) {
+    const ws_schedule *best = &s->best.schedule;
+    for (size_t i = 0; s->preemptions && best->count <= SHORT_SCHEDULE && i < best->count;)
+        i += !switch_sooner(s, i);
 }

@@ -40,4 +40,5 @@ void ws_offer_reseeds(ws_shrinker *shrinker);
 
 void ws_shrink_statements(ws_shrinker *shrinker);
 void ws_shrink_schedule(ws_shrinker *shrinker);
+void ws_shrink_early_switches(ws_shrinker *shrinker); /* Costly, so for a shrunk case. */
 void ws_shrink_until_stuck(ws_shrinker *shrinker, uint32_t reseeds); /* With both of those. */
