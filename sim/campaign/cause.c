@@ -205,9 +205,7 @@ void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *ch
 
 void ws_cause_generalise(ws_cause *cause) {
     /* What goes wrong at a certain size can be met in as many ways as a queue is used. */
-    bool of_timer = cause->kind == WS_TIMER_MISSED || cause->kind == WS_TIMER_EARLY;
-    if (cause->traits & TRAIT(CROWD))
-        cause->traits &= TRAIT(CROWD) | (of_timer ? TRAIT(OWN_TIMER) : 0);
+    if (cause->traits & TRAIT(CROWD)) cause->traits = TRAIT(CROWD);
     if (cause->traits & TRAIT(LATE_SPAWN)) cause->traits &= ~(TRAIT(SHUTDOWN) | TRAIT(DESTRUCTOR));
 }
 
