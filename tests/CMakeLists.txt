@@ -33,9 +33,11 @@ function(add_test_group group)
     add_executable(${group} ${support} ${sources} ${ARGN})
     target_include_directories(${group} PRIVATE . ${PROJECT_SOURCE_DIR}/sim)
     target_compile_definitions(${group} PRIVATE _GNU_SOURCE TEST_GROUP="${group}"
-                               $<$<BOOL:${WAKESIM_SANITIZE}>:TEST_SANITIZED>
                                TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                                TEST_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+    if(WAKESIM_SANITIZE)
+        target_compile_definitions(${group} PRIVATE TEST_SANITIZED)
+    endif()
     target_link_libraries(${group} PRIVATE PkgConfig::TEST_LIBRARIES)
     if(group STREQUAL rust)
         set(only_on_request CONFIGURATIONS rust)
