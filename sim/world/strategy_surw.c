@@ -57,8 +57,9 @@ static bool is_selected(const void *object) {
 
 static uint32_t pick_by_place(uint32_t options) {
     enum { PLACES_MAX = 16 };
-    uintptr_t places[PLACES_MAX] = {0};
+    uintptr_t places[PLACES_MAX];
     uint32_t place_count = 0;
+    WS_ASSERT(options > 0);
     for (uint32_t option = 0; option < options && place_count < PLACES_MAX; option++) {
         places[place_count] = ws_scheduler_option(option)->caller;
         uint32_t at = 0;
