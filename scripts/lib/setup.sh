@@ -8,7 +8,8 @@ build=${WAKESIM_BUILD:-$root/build}
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libdw-dev libxxhash-dev)
 test_packages=("${build_packages[@]}" g++ gdb libcmocka-dev libxml2-utils)
 runtime_packages=(libuv1-dev libevent-dev libglib2.0-dev libsystemd-dev libasio-dev)
-lint_packages=("${test_packages[@]}" "${runtime_packages[@]}" git clang clang-format clang-tidy shellcheck)
+lint_packages=("${test_packages[@]}" "${runtime_packages[@]}" relacy-dev git clang clang-format clang-tidy
+    shellcheck)
 fuzz_packages=("${build_packages[@]}" g++ clang afl++)
 bench_packages=("${build_packages[@]}" jq time)
 
