@@ -135,8 +135,10 @@ void ws_events_pass_on(uint8_t kind, uint8_t detail, uint32_t task, uint32_t by,
                        uint64_t value);
 
 /* Defined by the oracles and bound at link time, so that each event site keeps only the checks for
- * its kind. It does not return if the event ends the run. */
-void ws_observe(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by, uint64_t value);
+ * its kind. It does not return if the event ends the run. `record` is the task's, or NULL. */
+struct ws_task;
+void ws_observe(ws_event_kind kind, uint8_t detail, uint32_t task, struct ws_task *record,
+                uint64_t value);
 
 /* The listener of a comparison, which hears every run and so is bound at link time too.
  * ws_events_listen stops it. */
@@ -164,7 +166,7 @@ static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task,
         else
             ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
     }
-    ws_observe(kind, detail, task, by, value);
+    ws_observe(kind, detail, task, NULL, value);
 }
 
 /* Who may be listening, as a constant at an event's site. */
@@ -177,10 +179,10 @@ static WS_INLINE bool ws_events_go_only_to(ws_audience audience, size_t count) {
 }
 
 static WS_INLINE void ws_emit_to(ws_audience audience, ws_event_kind kind, uint8_t detail,
-                                 uint32_t task) {
+                                 uint32_t task, struct ws_task *record) {
     ws_events_append(kind, detail, task, 0);
     if (audience == WS_TO_METER) ws_meter(kind, detail, task);
-    ws_observe(kind, detail, task, task, 0);
+    ws_observe(kind, detail, task, record, 0);
 }
 
 /* An event that concerns no task. */

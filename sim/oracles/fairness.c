@@ -2,13 +2,6 @@
  * here is counted in polls. */
 #include "oracles/families.h"
 
-typedef struct {
-    uint32_t owed_at;
-    uint32_t polled_at; /* 0 before its first poll. */
-} task_record;
-
-static task_record *records;
-
 static struct {
     uint32_t now;
     /* Some task has been polled twice since just before this, which is all that round robin asks.
@@ -22,7 +15,6 @@ static struct {
 
 void ws_fairness_begin(void) {
     const ws_executor *executor = &ws_stage.executor;
-    if (WS_UNLIKELY(!records)) records = ws_map(ws_run_size * sizeof *records, false);
     fairness.now = fairness.twice_since = 0;
     fairness.poller = WS_NONE;
     fairness.fair_round = 0;
@@ -36,13 +28,13 @@ uint32_t ws_fair_polls(void) {
     return fairness.now;
 }
 
-static WS_NOINLINE void judge_wait(uint32_t task) {
-    uint32_t waited = fairness.now - records[task].owed_at;
-    if (ws_scene_task(task)->delivering) return; /* The wait starts when the wake returns. */
-    if (fairness.round_robin && fairness.twice_since > records[task].owed_at)
-        ws_find(WS_STARVATION, WS_WHEN_ROUND_ROBIN, task, waited, 0);
+static WS_NOINLINE void judge_wait(const ws_task *task) {
+    uint32_t waited = fairness.now - task->owed_at;
+    if (task->delivering) return; /* The wait starts when the wake returns. */
+    if (fairness.round_robin && fairness.twice_since > task->owed_at)
+        ws_find(WS_STARVATION, WS_WHEN_ROUND_ROBIN, task->cursor.by, waited, 0);
     else if (waited > fairness.surely_fair && waited > ws_scene_bound())
-        ws_find(WS_STARVATION, WS_WHEN_BUSY, task, waited, ws_scene_bound());
+        ws_find(WS_STARVATION, WS_WHEN_BUSY, task->cursor.by, waited, ws_scene_bound());
 }
 
 /* With threads, a poll counts only if the others have had their turn since the last that did. */
@@ -55,37 +47,35 @@ static WS_NOINLINE bool counts_among_threads(void) {
     return fair;
 }
 
-static WS_INLINE void on_poll(uint8_t state, uint32_t task) {
-    task_record *record = &records[task];
+static WS_INLINE void on_poll(uint8_t state, ws_task *task) {
     bool counts = WS_LIKELY(ws_threads.started == 1) || counts_among_threads();
     if (state & WS_TASK_OWED) {
-        bool suspect = fairness.round_robin ? fairness.twice_since > record->owed_at
-                                            : fairness.now - record->owed_at > fairness.surely_fair;
+        bool suspect = fairness.round_robin ? fairness.twice_since > task->owed_at
+                                            : fairness.now - task->owed_at > fairness.surely_fair;
         if (WS_UNLIKELY(suspect)) judge_wait(task);
     }
     if (!counts) return;
-    fairness.twice_since = WS_MAX(fairness.twice_since, record->polled_at);
-    record->polled_at = ++fairness.now;
+    fairness.twice_since = WS_MAX(fairness.twice_since, task->polled_at);
+    task->polled_at = ++fairness.now;
 }
 
-WS_INLINE void ws_fairness_observe(ws_event_kind kind, uint8_t detail, uint32_t task) {
+WS_INLINE void ws_fairness_observe(ws_event_kind kind, uint8_t detail, uint32_t number,
+                                   ws_task *task) {
     if (kind == WS_EVENT_POLL) {
-        on_poll(detail, task);
-    } else if (kind == WS_EVENT_SPAWN) {
-        records[task] = (task_record){.owed_at = fairness.now};
-    } else if (kind == WS_EVENT_DELIVERED ||
+        on_poll(detail, task ? task : ws_scene_task(number));
+    } else if (kind == WS_EVENT_SPAWN || kind == WS_EVENT_DELIVERED ||
                (kind == WS_EVENT_PENDING && (detail & WS_PENDING_OWED)) ||
                (kind == WS_EVENT_WAKE &&
                 (detail & (WS_WAKE_OWES | WS_WAKE_IN_POLL)) == WS_WAKE_OWES)) {
         /* A task that is woken in its own poll starts to wait when that poll ends. */
-        records[task].owed_at = fairness.now;
+        (task ? task : ws_scene_task(number))->owed_at = fairness.now;
     }
 }
 
 void ws_fairness_judge_unpaid(void) {
     for (uint32_t task = 0; task < ws_scene.tasks; task++)
         if ((ws_scene_task(task)->state & (WS_TASK_OWED | WS_TASK_POLLING)) == WS_TASK_OWED)
-            judge_wait(task);
+            judge_wait(ws_scene_task(task));
 }
 
 void ws_fairness_count_chances(void) {

@@ -17,7 +17,7 @@ void ws_drops_observe(ws_event_kind kind, uint8_t detail, uint32_t task);
 
 /* starvation. */
 void ws_fairness_begin(void);
-void ws_fairness_observe(ws_event_kind kind, uint8_t detail, uint32_t task);
+void ws_fairness_observe(ws_event_kind kind, uint8_t detail, uint32_t number, ws_task *task);
 void ws_fairness_judge_unpaid(void);
 void ws_fairness_count_chances(void);
 uint32_t ws_fair_polls(void); /* The polls so far, less those under an unfair thread schedule. */

@@ -42,13 +42,12 @@ void ws_oracles_end(bool cut_short) {
     ws_chances[WS_SILENT_PENDING] += ws_scene.polls;
 }
 
-WS_INLINE void ws_observe(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
+WS_INLINE void ws_observe(ws_event_kind kind, uint8_t detail, uint32_t task, ws_task *record,
                           uint64_t value) {
-    (void)by;
     ws_lifecycle_observe(kind, detail, task);
     ws_wakeups_observe(kind, detail, task);
     ws_drops_observe(kind, detail, task);
-    ws_fairness_observe(kind, detail, task);
+    ws_fairness_observe(kind, detail, task, record);
     ws_timing_observe(kind, detail, task, value);
     ws_conduct_observe(kind, detail, task, value);
 }

@@ -33,6 +33,8 @@ struct ws_task {
     ws_cursor cursor;
     uint32_t polls;
     uint32_t progress; /* Within the current statement. */
+    /* The starvation oracle's, in its count of polls. A table of its own slows every poll. */
+    uint32_t owed_at, polled_at;
     /* WS_TASK_* bits. Nothing that a poll tests shares its word: a wide load just after a narrow
      * store would stall. */
     uint8_t state;
@@ -140,10 +142,10 @@ static WS_INLINE void ws_emit_at(const ws_cursor *cursor, ws_event_kind kind, ui
 }
 
 /* The same for a task's own doing. `audience` is a constant: see ws_events_go_only_to. */
-static WS_INLINE void ws_emit_own(const ws_task *task, ws_event_kind kind, uint8_t detail,
+static WS_INLINE void ws_emit_own(ws_task *task, ws_event_kind kind, uint8_t detail,
                                   ws_audience audience) {
     if (audience != WS_TO_ANYONE)
-        ws_emit_to(audience, kind, detail, task->cursor.by);
+        ws_emit_to(audience, kind, detail, task->cursor.by, task);
     else
         ws_emit_at(&task->cursor, kind, detail, task->cursor.by, 0);
 }
