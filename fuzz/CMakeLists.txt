@@ -23,7 +23,7 @@ if(WAKESIM_CLANG)
 endif()
 if(WAKESIM_LIBFUZZER)
     enable_language(CXX)
-    wakesim_add_fuzzer(libfuzzer mutate.c cost.c)
+    wakesim_add_fuzzer(libfuzzer frontier.c mutate.c cost.c)
     target_link_libraries(wakesim-libfuzzer PRIVATE ${WAKESIM_LIBFUZZER})
     set_target_properties(wakesim-libfuzzer PROPERTIES LINKER_LANGUAGE CXX)
     # A C++ library that the host shared with a plug-in would escape the reset between runs. And our

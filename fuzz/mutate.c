@@ -8,6 +8,7 @@
 enum {
     RECORDS_GROWN = 96, /* Past this, an input is mostly dead weight. */
     COST_OF_ANY = 1500,
+    COST_OF_A_STEP = 150,
     TRIES_MAX = 16,
     LABELS_USED = 16,
     EVENTS_USED = 8
@@ -80,6 +81,21 @@ static uint32_t any_task(patient *p) {
     return task == WS_NONE ? 0 : task;
 }
 
+static uint32_t find_task(const ws_input *input, uint8_t label) {
+    for (uint32_t at = 0; at < input->count; at++)
+        if (input->records[at].op <= WS_OP_ROOT && input->records[at].name == label) return at;
+    return WS_NONE;
+}
+
+/* A statement that acts on a task, or NULL if there are few. */
+static const ws_input_record *any_deed(patient *p) {
+    for (uint32_t tries = 0; tries < 8; tries++) {
+        const ws_input_record *record = &p->input.records[below(p, p->input.count)];
+        if (acts_on_task(record->op)) return record;
+    }
+    return NULL;
+}
+
 static uint32_t place_in(patient *p, uint32_t header) {
     return header + 1 + below(p, end_of(&p->input, header) - header);
 }
@@ -132,10 +148,48 @@ static uint8_t fresh_label(patient *p) {
     return (uint8_t)(~taken ? (uint32_t)__builtin_ctzll(~taken) : below(p, LABELS_USED));
 }
 
+/* A wake does nothing to a task that keeps no waker. */
+static void give_effect(patient *p, ws_input_record record) {
+    if (record.op != WS_OP_WAKE && record.op != WS_OP_WAKE_ONCE) return;
+    uint32_t task = find_task(&p->input, record.name);
+    if (task == WS_NONE) return;
+    for (uint32_t at = task, end = end_of(&p->input, task); at < end; at++)
+        if (p->input.records[at].op == WS_OP_KEEP_WAKER) return;
+    insert(p, task + 1, &(ws_input_record){.op = WS_OP_KEEP_WAKER}, 1);
+}
+
 /* ---- The mutations. Each finds at least one record. ---- */
 
 static void add_statement(patient *p) {
-    act(p, draw_statement(p));
+    ws_input_record record = draw_statement(p);
+    act(p, record);
+    give_effect(p, record);
+}
+
+/* Someone else acts on a task that is acted on already. */
+static void add_rival(patient *p) {
+    static const uint8_t ops[] = {WS_OP_CANCEL, WS_OP_WAKE, WS_OP_SPAWN};
+    const ws_input_record *first = any_deed(p);
+    if (!first) return;
+    ws_input_record deed = *first;
+    if (one_in(p, 2)) deed = (ws_input_record){ops[below(p, WS_COUNT(ops))], deed.name, 1};
+    uint32_t delay = 1 + below(p, 1U << below(p, 5));
+    const ws_input_record script[] = {
+        {WS_OP_TASK, fresh_label(p), 0}, {WS_OP_YIELD, 0, delay}, deed};
+    if (one_in(p, 2))
+        insert(p, p->input.count, script, WS_COUNT(script));
+    else
+        act(p, deed);
+    give_effect(p, deed);
+}
+
+/* A burst of small tasks, so that what follows it meets a full queue. */
+static void add_crowd(patient *p) {
+    const ws_input_record script[] = {{WS_OP_TASK, fresh_label(p), 0}, draw_statement(p)};
+    uint32_t exponent = 2 + below(p, 1 + below(p, 9));
+    ws_input_record spawn = {WS_OP_SPAWN, script[0].name, (1U << exponent) + 1 - below(p, 4)};
+    insert(p, any_place(p), &spawn, 1);
+    insert(p, p->input.count, script, 1 + one_in(p, 3));
 }
 
 static void add_wait_and_fire(patient *p) {
@@ -177,17 +231,10 @@ static void remove_many(patient *p) {
 
 /* The task that a statement acts on acts in its turn, on an old task or a new one. */
 static void extend_chain(patient *p) {
-    uint32_t at = below(p, p->input.count);
-    for (uint32_t tries = 0; !acts_on_task(p->input.records[at].op); tries++) {
-        if (tries == 8) return;
-        at = below(p, p->input.count);
-    }
-    ws_input_record cause = p->input.records[at];
-    uint32_t task = 0;
-    while (task < p->input.count &&
-           (p->input.records[task].op > WS_OP_ROOT || p->input.records[task].name != cause.name))
-        task++;
-    if (task == p->input.count) return;
+    const ws_input_record *deed = any_deed(p);
+    uint32_t task = deed ? find_task(&p->input, deed->name) : WS_NONE;
+    if (task == WS_NONE) return;
+    ws_input_record cause = *deed;
     ws_input_record effect = one_in(p, 2) ? draw_record(p, cause.op) : draw_statement(p);
     if (acts_on_task(effect.op) && one_in(p, 2)) {
         effect.name = fresh_label(p);
@@ -199,6 +246,7 @@ static void extend_chain(patient *p) {
         insert(p, task + 1, destructor, WS_COUNT(destructor));
     else
         insert(p, place_in(p, task), &effect, 1);
+    give_effect(p, effect);
 }
 
 static void change_amount(patient *p) {
@@ -304,29 +352,20 @@ static void cross_with_generated(patient *p) {
 }
 
 static void mutate_once(patient *p) {
-    static void (*const mutations[])(patient *) = {add_statement,
-                                                   add_statement,
-                                                   add_statement,
-                                                   add_statement,
-                                                   add_wait_and_fire,
-                                                   add_kept_waker,
-                                                   add_actor,
-                                                   remove_some,
-                                                   remove_some,
-                                                   remove_some,
-                                                   change_amount,
-                                                   change_amount,
-                                                   change_record,
-                                                   copy_or_move,
-                                                   wrap,
-                                                   change_schedule,
-                                                   cross_with_generated,
-                                                   cross_with_generated,
-                                                   cross_with_generated,
-                                                   remove_many,
-                                                   extend_chain,
-                                                   extend_chain};
-    mutations[below(p, WS_COUNT(mutations))](p);
+    static const struct {
+        void (*apply)(patient *);
+        uint32_t weight;
+    } mutations[] = {{add_statement, 4}, {add_wait_and_fire, 1}, {add_kept_waker, 1},
+                     {add_actor, 1},     {add_rival, 3},         {add_crowd, 3},
+                     {extend_chain, 2},  {remove_some, 3},       {remove_many, 1},
+                     {change_amount, 2}, {change_record, 1},     {copy_or_move, 1},
+                     {wrap, 1},          {change_schedule, 1},   {cross_with_generated, 3}};
+    uint32_t total = 0;
+    for (size_t i = 0; i < WS_COUNT(mutations); i++) total += mutations[i].weight;
+    size_t chosen = 0;
+    for (uint32_t ball = below(p, total); ball >= mutations[chosen].weight; chosen++)
+        ball -= mutations[chosen].weight;
+    mutations[chosen].apply(p);
 }
 
 static void vary(patient *p, const uint8_t *other, size_t other_size) {
@@ -338,23 +377,37 @@ static void vary(patient *p, const uint8_t *other, size_t other_size) {
         cross(p, &donor);
     } else {
         do mutate_once(p);
-        while (one_in(p, 3));
+        while (below(p, 5) < 3);
     }
     for (uint32_t tries = 0; p->input.count > RECORDS_GROWN && tries < 8; tries++) remove_some(p);
     if (one_in(p, 4)) p->input.seed = (uint32_t)ws_random_next(p->random);
 }
 
-size_t ws_mutate(const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size,
-                 uint8_t *out, size_t room, ws_random *random) {
+/* A variant that costs more than is allowed is taken as much less often as it is dearer, so that
+ * crowds get their share of the time and no more. */
+static size_t write_variant(const ws_input *input, const uint8_t *other, size_t other_size,
+                            uint64_t allowed, uint8_t *out, size_t room, ws_random *random) {
     patient p;
     p.random = random;
-    /* A dear variant is taken as much less often as it is dearer, so that crowds get their share of
-     * the time and no more. */
     for (uint32_t tries = 0; tries < TRIES_MAX; tries++) {
-        ws_input_read(&p.input, bytes, size);
+        p.input = *input;
         vary(&p, other, other_size);
-        if (below(&p, (uint32_t)WS_MIN(ws_estimate_cost(&p.input), UINT32_MAX)) < COST_OF_ANY)
-            break;
+        if (below(&p, (uint32_t)WS_MIN(ws_estimate_cost(&p.input), UINT32_MAX)) < allowed) break;
     }
     return ws_input_write(&p.input, out, room);
+}
+
+size_t ws_mutate(const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size,
+                 uint8_t *out, size_t room, ws_random *random) {
+    ws_input input;
+    ws_input_read(&input, bytes, size);
+    return write_variant(&input, other, other_size, COST_OF_ANY, out, room, random);
+}
+
+size_t ws_mutate_cheaply(const uint8_t *bytes, size_t size, uint8_t *out, size_t room,
+                         ws_random *random) {
+    ws_input input;
+    ws_input_read(&input, bytes, size);
+    return write_variant(&input, NULL, 0, COST_OF_A_STEP + ws_estimate_cost(&input), out, room,
+                         random);
 }

@@ -7,3 +7,7 @@
  * the input with `other` now and then, unless that is NULL. */
 size_t ws_mutate(const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size,
                  uint8_t *out, size_t room, ws_random *random);
+
+/* The same, but seldom for a variant that takes much longer to run than the input. */
+size_t ws_mutate_cheaply(const uint8_t *bytes, size_t size, uint8_t *out, size_t room,
+                         ws_random *random);
