@@ -6,6 +6,7 @@
 #include "scenario/spawn.h"
 #include "scenario/timer.h"
 #include "world/clock.h"
+#include "world/fiber.h"
 #include "world/world.h"
 
 /* A call that only sleeps and retries for this long, or for this many parks, will never return. */
@@ -56,8 +57,13 @@ static void note_activity(void) {
 /* `parked` means that the executor is watching the clock meanwhile, or should be. */
 static void move_clock(uint64_t to_ns, bool parked) {
     if (to_ns <= ws_now_ns) return;
-    if (parked) ws_scene.turn_start_ns = WS_MAX(ws_scene.turn_start_ns, idle.quiet_since_ns);
-    if (parked) idle.busy_since_ns = to_ns;
+    if (parked) {
+        ws_scene.turn_start_ns = WS_MAX(ws_scene.turn_start_ns, idle.quiet_since_ns);
+        idle.busy_since_ns = to_ns;
+    } else {
+        ws_scene.clock_lag_ns += to_ns - ws_now_ns; /* There may be no further poll to count it. */
+    }
+    if (ws_simulating()) ws_scene_hold_up(to_ns - ws_now_ns);
     ws_now_ns = to_ns;
     ws_emit_host(WS_EVENT_CLOCK, 0, parked ? idle.quiet_since_ns : WS_NEVER);
 }
@@ -124,7 +130,7 @@ WS_NOINLINE void ws_attend(void) {
     next_ns = WS_MIN(next_ns, ws_timers_quiet_until(false));
     const ws_timer *own = ws_timer_next(true);
     if (own) {
-        uint64_t overdue_ns = own->deadline_ns + ws_stage.executor.timer_slack_ns;
+        uint64_t overdue_ns = own->deadline_ns + ws_timer_slack_ns(false);
         next_ns = WS_MIN(next_ns, overdue_ns);
         if (ws_now_ns > overdue_ns)
             ws_emit_at(&own->cursor, WS_EVENT_TIMER_OVERDUE, 0, own->task->cursor.by,

@@ -95,10 +95,12 @@ typedef struct {
     uint32_t lock_waiters;
     uint32_t wake_style; /* 0 until it is chosen. */
     uint64_t redundant_wakes;
-    uint64_t foreign_calls; /* Calls into the executor that have ended on other threads. */
-    uint64_t steps;         /* Repeats and the like, which share a budget with polls. */
-    uint64_t turn_start_ns; /* The oldest time that an executor with a cached clock may hold. */
-    uint64_t clock_lag_ns;  /* How far behind that time may have been when it parked. */
+    uint64_t foreign_calls;    /* Calls into the executor that have ended on other threads. */
+    uint64_t steps;            /* Repeats and the like, which share a budget with polls. */
+    uint64_t turn_start_ns;    /* The oldest time that an executor with a cached clock may hold. */
+    uint64_t clock_lag_ns;     /* How far behind that time may have been when it parked. */
+    uint64_t held_up_ns;       /* Time that has passed while some other thread could have run. */
+    uint64_t longest_delay_ns; /* Of the executor's own timers. */
     /* A program can only keep such calls from overlapping shutdown by ordering them. */
     ws_handover remote_calls_ended, shutdown_ended;
     void *self;
@@ -129,10 +131,17 @@ static inline bool ws_executor_has(uint32_t flags) {
     return (ws_stage.executor.flags & flags) == flags;
 }
 
-/* How late its own timer may be. It works out a park's length by its clock, stale or not. */
+/* How late its own timer may be. It works out a park's length by its clock, stale or not, and the
+ * schedule may then hold that thread up on its way to the park. */
 static inline uint64_t ws_timer_slack_ns(bool parked) {
     bool lags = parked && ws_executor_has(WS_CACHED_CLOCK);
-    return ws_stage.executor.timer_slack_ns + (lags ? ws_scene.clock_lag_ns : 0);
+    return ws_stage.executor.timer_slack_ns + (lags ? ws_scene.clock_lag_ns : 0) +
+           WS_MIN(ws_scene.held_up_ns, ws_scene.longest_delay_ns);
+}
+
+/* For time that the running thread lets pass without giving way. */
+static inline void ws_scene_hold_up(uint64_t duration_ns) {
+    if (WS_UNLIKELY(ws_threads.runnable > 1)) ws_scene.held_up_ns += duration_ns;
 }
 
 /* Emits an event about a task, or none, caused by the statement at the cursor. */

@@ -125,6 +125,7 @@ static WS_INLINE void begin_poll(ws_task *task, uint8_t state, ws_audience audie
     task->polls++;
     ws_scene.polls++;
     ws_now_ns += WS_POLL_NS;
+    if (audience == WS_TO_ANYONE) ws_scene_hold_up(WS_POLL_NS);
     task->state = (state & (uint8_t)~WS_TASK_OWED) | WS_TASK_POLLING;
 }
 

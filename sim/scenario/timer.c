@@ -142,6 +142,7 @@ void ws_timer_start(ws_timer *timer) {
     if (timer->own) {
         uint64_t delay_ns = timer->cursor.at->amount;
         uint32_t threads = ws_threads.started;
+        ws_scene.longest_delay_ns = WS_MAX(ws_scene.longest_delay_ns, delay_ns);
         ws_call_begin();
         ws_stage.executor.wake_after(ws_scene.self, delay_ns, clone_timer_waker(timer));
         /* A thread that sleeps for the delay is not to blame if the schedule holds it up first. */

@@ -29,3 +29,10 @@ TEST(a_thread_that_sleeps_for_a_timer_is_not_held_up_and_then_blamed) {
                           write_file("a.wks", "task a; sleep 1ms; outside b; spawn a 113")),
                   WS_EXIT_CLEAN);
 }
+
+TEST(a_worker_that_is_held_up_on_its_way_to_a_timed_park_is_not_blamed) {
+    assert_status(WAKESIM("check", build_path("tests/executors/pool.so"), "-o", "with=block_on",
+                          "-o", "and=parks_for_a_length", "--runs", "20000",
+                          write_file("a.wks", "task a; blocking 3ms; task b; sleep 5ms")),
+                  WS_EXIT_CLEAN);
+}

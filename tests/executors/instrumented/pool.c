@@ -3,7 +3,7 @@
 // clang-format off
 #define VARIANTS(X)                                                                                \
     X(wakes_all) X(timed_park) X(four_workers) X(short_park) X(yields_before_park)                 \
-    X(block_on) X(own_timers) X(slow_to_arm)                                                       \
+    X(block_on) X(own_timers) X(slow_to_arm) X(parks_for_a_length)                                 \
     X(unlocks_before_wait) X(settles_in_two_steps) X(queues_while_running) X(cancels_in_two_steps) \
     X(waits_once) X(closes_without_lock) X(locks_in_both_orders) X(splits_decrement)               \
     X(counts_outside_lock)
@@ -44,6 +44,7 @@ static TAILQ_HEAD(, cell) queue = TAILQ_HEAD_INITIALIZER(queue);
 static TAILQ_HEAD(, cell) idle = TAILQ_HEAD_INITIALIZER(idle);
 static pthread_cond_t task_ended = PTHREAD_COND_INITIALIZER;
 static LIST_HEAD(, timer) timers;
+static bool timers_are_watched;
 static atomic_bool closed;
 static pthread_t workers[4];
 static unsigned worker_count, ended_count;
@@ -140,6 +141,22 @@ static bool fire_timer(uint64_t by_ns) {
     return true;
 }
 
+static void wait_until(uint64_t until_ns) {
+    struct timespec until = {(time_t)(until_ns / SECOND), (long)(until_ns % SECOND)};
+    pthread_cond_timedwait(&work_arrived, &mutex, &until);
+}
+
+/* As in tokio, one worker waits for the timers, and works out for how long a little beforehand. */
+static void watch_timers(uint64_t until_ns) {
+    uint64_t from_ns = now_ns();
+    timers_are_watched = true;
+    relock_if(true);
+    const timer *first = LIST_FIRST(&timers);
+    if (!closed && TAILQ_EMPTY(&queue) && first && first->deadline_ns == until_ns)
+        wait_until(until_ns + (now_ns() - from_ns));
+    timers_are_watched = false;
+}
+
 static void park(void) {
     relock_if(WITH(unlocks_before_wait));
     for (int i = 0; WITH(yields_before_park) && i < 3; i++) {
@@ -150,11 +167,15 @@ static void park(void) {
     }
     if (closed && !WITH(closes_without_lock)) return;
     uint64_t until_ns = LIST_EMPTY(&timers) ? 0 : LIST_FIRST(&timers)->deadline_ns;
+    if (until_ns && WITH(parks_for_a_length) && !timers_are_watched) {
+        watch_timers(until_ns);
+        return;
+    }
+    if (WITH(parks_for_a_length)) until_ns = 0;
     if (WITH(timed_park)) until_ns = now_ns() + SECOND;
     if (WITH(short_park)) until_ns = now_ns() + SECOND / 100;
-    struct timespec until = {(time_t)(until_ns / SECOND), (long)(until_ns % SECOND)};
     if (until_ns)
-        pthread_cond_timedwait(&work_arrived, &mutex, &until);
+        wait_until(until_ns);
     else
         pthread_cond_wait(&work_arrived, &mutex);
 }
@@ -259,6 +280,7 @@ const ws_executor *wakesim_executor(void) {
                                 .destroy = stop};
     choose_variants();
     if (WITH(block_on)) table.block_on = block_on;
-    if (WITH(own_timers) || WITH(slow_to_arm)) table.wake_after = wake_after;
+    if (WITH(own_timers) || WITH(slow_to_arm) || WITH(parks_for_a_length))
+        table.wake_after = wake_after;
     return &table;
 }
