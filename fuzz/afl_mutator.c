@@ -25,8 +25,8 @@ mutator *afl_custom_init(void *afl, unsigned seed) {
 size_t afl_custom_fuzz(mutator *self, uint8_t *bytes, size_t size, uint8_t **out, uint8_t *other,
                        size_t other_size, size_t room) {
     *out = self->out;
-    return ws_mutate(bytes, size, other, other_size, self->out, WS_MIN(room, sizeof self->out),
-                     &self->random);
+    return ws_mutate((ws_bytes){bytes, size}, (ws_bytes){other, other ? other_size : 0},
+                     WS_ANY_SIZE, self->out, WS_MIN(room, sizeof self->out), &self->random);
 }
 
 void afl_custom_deinit(mutator *self) {

@@ -23,7 +23,7 @@ typedef struct {
 } block;
 
 typedef struct {
-    ws_frontier_input input;
+    ws_bytes input;
     uint64_t cost, rare_below;
     ws_random *random;
 } visitor;
@@ -50,8 +50,8 @@ static WS_INLINE void visit(outpost *post, const visitor *v, uint64_t charge) {
     post->spent += charge;
 }
 
-void ws_frontier_note(const uint8_t code[WS_CODE_COUNTERS], ws_frontier_input input,
-                      uint64_t events, ws_random *random) {
+void ws_frontier_note(const uint8_t code[WS_CODE_COUNTERS], ws_bytes input, uint64_t events,
+                      ws_random *random) {
     uint64_t charge = RUN_COST + events;
     visitor v = {input, charge + BYTE_COST * input.size,
                  EARLY_COST + (neglected ? 2 * neglected->spent : 0), random};
@@ -72,14 +72,17 @@ void ws_frontier_note(const uint8_t code[WS_CODE_COUNTERS], ws_frontier_input in
     }
 }
 
-ws_frontier_input ws_frontier_pick(void) {
+bool ws_frontier_exists(void) {
+    return outposts.count != 0;
+}
+
+ws_bytes ws_frontier_pick(void) {
     static unsigned picks;
-    if (!outposts.count) return (ws_frontier_input){0};
     if (picks++ % PICKS_IN_A_ROW == 0) {
         neglected = outposts.items[0];
         for (size_t i = 1; i < outposts.count; i++)
             if (outposts.items[i]->spent < neglected->spent) neglected = outposts.items[i];
     }
     neglected->spent += neglected->cost; /* Its variants may never come back to it. */
-    return (ws_frontier_input){neglected->input.items, neglected->input.count};
+    return (ws_bytes){neglected->input.items, neglected->input.count};
 }

@@ -3,17 +3,14 @@
  * evenly over its corpus. */
 #pragma once
 
-#include "core/random.h"
 #include "feedback.h"
-
-typedef struct {
-    const uint8_t *bytes;
-    size_t size;
-} ws_frontier_input;
+#include "mutate.h"
 
 /* After the input has run, and made so many events. */
-void ws_frontier_note(const uint8_t code[WS_CODE_COUNTERS], ws_frontier_input input,
-                      uint64_t events, ws_random *random);
+void ws_frontier_note(const uint8_t code[WS_CODE_COUNTERS], ws_bytes input, uint64_t events,
+                      ws_random *random);
 
-/* An input for the code that has had the least time. Its bytes are NULL if none is known. */
-ws_frontier_input ws_frontier_pick(void);
+bool ws_frontier_exists(void); /* Not if the target gives no coverage. */
+
+/* An input for the code that has had the least time. */
+ws_bytes ws_frontier_pick(void);

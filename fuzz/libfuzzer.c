@@ -6,7 +6,7 @@
 #include "mutate.h"
 #include "os/hooks.h"
 
-enum { SCHEDULES = 8, ENGINES_PICK_ONE_IN = 8 };
+enum { SCHEDULES = 8, ENGINES_PICK_ONE_IN = 4, ANY_SIZE_ONE_IN = 32 };
 
 #define ENTRY(type, name, parameters) WS_HOOK_WITH(used, "LLVMFuzzer" #name, type, name, parameters)
 
@@ -40,22 +40,25 @@ ENTRY(int, TestOneInput, (const uint8_t *bytes, size_t size)) {
     }
     ws_harness_run(bytes, size, schedules, counters);
     ws_frontier_note(counters + WS_STATE_COUNTERS,
-                     (ws_frontier_input){bytes, WS_MIN(size, WS_INPUT_BYTES_MAX)},
-                     ws_events_count(), stream(0));
+                     (ws_bytes){bytes, WS_MIN(size, WS_INPUT_BYTES_MAX)}, ws_events_count(),
+                     stream(0));
     return 0;
 }
 
-ENTRY(size_t, CustomMutator, (uint8_t * bytes, size_t size, size_t room, unsigned seed)) {
+static size_t mutate(ws_bytes input, ws_bytes other, uint8_t *out, size_t room, unsigned seed) {
     ws_random *random = stream(seed);
-    if (!ws_random_one_in(random, ENGINES_PICK_ONE_IN)) {
-        ws_frontier_input rare = ws_frontier_pick();
-        if (rare.bytes) return ws_mutate_cheaply(rare.bytes, rare.size, bytes, room, random);
-    }
-    return ws_mutate(bytes, size, NULL, 0, bytes, room, random);
+    if (!ws_frontier_exists() || ws_random_one_in(random, ANY_SIZE_ONE_IN))
+        return ws_mutate(input, other, WS_ANY_SIZE, out, room, random);
+    if (!ws_random_one_in(random, ENGINES_PICK_ONE_IN)) input = ws_frontier_pick();
+    return ws_mutate(input, other, WS_LIKE_SIZE, out, room, random);
+}
+
+ENTRY(size_t, CustomMutator, (uint8_t * bytes, size_t size, size_t room, unsigned seed)) {
+    return mutate((ws_bytes){bytes, size}, (ws_bytes){0}, bytes, room, seed);
 }
 
 ENTRY(size_t, CustomCrossOver,
       (const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size, uint8_t *out,
        size_t room, unsigned seed)) {
-    return ws_mutate(bytes, size, other, other_size, out, room, stream(seed));
+    return mutate((ws_bytes){bytes, size}, (ws_bytes){other, other_size}, out, room, seed);
 }

@@ -368,12 +368,12 @@ static void mutate_once(patient *p) {
     mutations[chosen].apply(p);
 }
 
-static void vary(patient *p, const uint8_t *other, size_t other_size) {
+static void vary(patient *p, ws_bytes other) {
     if (!p->input.count || one_in(p, 12)) {
         generate(&p->input, p->random);
-    } else if (other && one_in(p, 4)) {
+    } else if (other.size && one_in(p, 4)) {
         ws_input donor;
-        ws_input_read(&donor, other, other_size);
+        ws_input_read(&donor, other.bytes, other.size);
         cross(p, &donor);
     } else {
         do mutate_once(p);
@@ -383,31 +383,19 @@ static void vary(patient *p, const uint8_t *other, size_t other_size) {
     if (one_in(p, 4)) p->input.seed = (uint32_t)ws_random_next(p->random);
 }
 
-/* A variant that costs more than is allowed is taken as much less often as it is dearer, so that
- * crowds get their share of the time and no more. */
-static size_t write_variant(const ws_input *input, const uint8_t *other, size_t other_size,
-                            uint64_t allowed, uint8_t *out, size_t room, ws_random *random) {
+size_t ws_mutate(ws_bytes input, ws_bytes other, ws_variant_size size, uint8_t *out, size_t room,
+                 ws_random *random) {
     patient p;
     p.random = random;
+    ws_input_read(&p.input, input.bytes, input.size);
+    uint64_t allowed =
+        size == WS_ANY_SIZE ? COST_OF_ANY : COST_OF_A_STEP + ws_estimate_cost(&p.input);
+    /* A dearer variant is taken as much less often as it is dearer, so that crowds get their share
+     * of the time and no more. */
     for (uint32_t tries = 0; tries < TRIES_MAX; tries++) {
-        p.input = *input;
-        vary(&p, other, other_size);
+        if (tries) ws_input_read(&p.input, input.bytes, input.size);
+        vary(&p, other);
         if (below(&p, (uint32_t)WS_MIN(ws_estimate_cost(&p.input), UINT32_MAX)) < allowed) break;
     }
     return ws_input_write(&p.input, out, room);
-}
-
-size_t ws_mutate(const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size,
-                 uint8_t *out, size_t room, ws_random *random) {
-    ws_input input;
-    ws_input_read(&input, bytes, size);
-    return write_variant(&input, other, other_size, COST_OF_ANY, out, room, random);
-}
-
-size_t ws_mutate_cheaply(const uint8_t *bytes, size_t size, uint8_t *out, size_t room,
-                         ws_random *random) {
-    ws_input input;
-    ws_input_read(&input, bytes, size);
-    return write_variant(&input, NULL, 0, COST_OF_A_STEP + ws_estimate_cost(&input), out, room,
-                         random);
 }

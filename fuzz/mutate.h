@@ -3,11 +3,15 @@
 
 #include "campaign/input.h"
 
-/* Writes a variant of the input to `out`, which may be `bytes`, and returns its size. It crosses
- * the input with `other` now and then, unless that is NULL. */
-size_t ws_mutate(const uint8_t *bytes, size_t size, const uint8_t *other, size_t other_size,
-                 uint8_t *out, size_t room, ws_random *random);
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} ws_bytes;
 
-/* The same, but seldom for a variant that takes much longer to run than the input. */
-size_t ws_mutate_cheaply(const uint8_t *bytes, size_t size, uint8_t *out, size_t room,
-                         ws_random *random);
+/* How long most variants take to run: as long as a generated scenario may, or as the input does. */
+typedef enum { WS_ANY_SIZE, WS_LIKE_SIZE } ws_variant_size;
+
+/* Writes a variant of the input to `out`, which may be the input's bytes, and returns its size. It
+ * crosses the input with `other` now and then, unless that is empty. */
+size_t ws_mutate(ws_bytes input, ws_bytes other, ws_variant_size size, uint8_t *out, size_t room,
+                 ws_random *random);

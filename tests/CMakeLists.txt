@@ -51,7 +51,7 @@ function(add_test_group group)
     endforeach()
 endfunction()
 
-add_test_group(unit ../fuzz/mutate.c ../fuzz/cost.c)
+add_test_group(unit ../fuzz/frontier.c ../fuzz/mutate.c ../fuzz/cost.c)
 target_link_libraries(unit PRIVATE wakesim_sim)
 
 foreach(group e2e rust)

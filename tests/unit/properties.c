@@ -163,7 +163,9 @@ TEST(mutants_are_whole_fit_their_room_and_reach_every_statement) {
     for (uint32_t round = 0; round < 5000; round++) {
         if (round % 50 == 0) size = draw_bytes(&random);
         size_t room = round % 9 ? WS_INPUT_BYTES_MAX : 40;
-        size = ws_mutate(bytes, size, other, other_size, bytes, room, &random);
+        size = ws_mutate((ws_bytes){bytes, size}, (ws_bytes){other, other_size},
+                         ws_random_one_in(&random, 2) ? WS_ANY_SIZE : WS_LIKE_SIZE, bytes, room,
+                         &random);
         assert_in_range(size, WS_INPUT_HEADER_BYTES, room);
         assert_int_equal((size - WS_INPUT_HEADER_BYTES) % WS_INPUT_RECORD_BYTES, 0);
         decode(&first, size, &defaults);
