@@ -1,21 +1,26 @@
 # shellcheck shell=bash disable=SC2016,SC2154
 # CPU time to the first finding, blind and guided, from an empty corpus and with one job. It counts
-# every process but those that shrink. Each of TRIALS trials (20) ends after CPU_MS (1000).
+# every process but those that shrink. Each of TRIALS trials (20) ends after CPU_MS (4000).
 
 build_fuzzers
-limit_ms=${CPU_MS:-1000}
+limit_ms=${CPU_MS:-4000}
 methods=(blind mutation libfuzzer afl)
 shallow=(front-requeue shared-flag 'fifo -o cancel=leak')
-# The slips of deep.c that blind search takes the most runs to find.
-deep=(drops_in_two_passes refill_stops_at_gap late_promotion_needs_room late_spawn_lost_in_compaction
-    eviction_keeps_tail compaction_drops_displaced tick_drops_root root_exit_drops_slot)
+# The slips that blind search is slowest to find.
+deep=(lending:{sinks_out_of_early_batch,postponed_lender_keeps_loan,recall_skips_batch}
+    lending:{timer_lifts_borrower_out,second_loan_not_queued,longest_loan_not_queued}
+    deep:{refill_stops_at_gap,drops_in_two_passes,late_promotion_needs_room,eviction_keeps_tail}
+    lending:root_exit_forgets_loan deep:{late_spawn_lost_in_compaction,tick_drops_root}
+    lending:destructor_packs_batch_short)
 
 # Blind search gets a build that does not pay for coverage.
-for kind in plain covered; do
-    flags=(-D_GNU_SOURCE)
-    [[ $kind == plain ]] || flags+=(-fsanitize-coverage=trace-pc)
-    quietly "$build/wakesim" build "$root/tests/executors/instrumented/deep.c" --plain \
-        --out "$scratch/$kind.so" -- "${flags[@]}"
+for executor in deep lending; do
+    for kind in plain covered; do
+        flags=(-D_GNU_SOURCE)
+        [[ $kind == plain ]] || flags+=(-fsanitize-coverage=trace-pc)
+        quietly "$build/wakesim" build "$root/tests/executors/instrumented/$executor.c" --plain \
+            --out "$scratch/$executor-$kind.so" -- "${flags[@]}"
+    done
 done
 
 # Adds the clock ticks of a process and all below it to $ticks.
@@ -49,9 +54,9 @@ trial() {
     [[ $2 != blind ]] || command=(check) kind=plain
     [[ $2 != mutation ]] || command=(fuzz --feedback none)
     read -ra target <<<"$1"
-    [[ " ${deep[*]} " != *" $1 "* ]] || target=("$scratch/$kind.so" -o "with=$1")
+    [[ $1 != *:* ]] || target=("$scratch/${1%:*}-$kind.so" -o "with=${1#*:}")
     (within_limit "${command[@]}" "${target[@]}" --seed "$3")
-    jq -c --arg bug "$1" --arg method "$2" --rawfile times "$scratch/times" --argjson limit "$limit_ms" '
+    jq -c --arg bug "${1#*:}" --arg method "$2" --rawfile times "$scratch/times" --argjson limit "$limit_ms" '
         ($times | split("\n")[1] | [scan("(\\d+)m([\\d.]+)s") | map(tonumber) | 60 * .[0] + .[1]] | add) as $cpu
         | ($cpu - .shrinking_cpu_seconds) as $seconds
         | {$bug, $method, $seconds, found: (.findings != [] and $seconds * 1000 <= $limit)}' "$scratch/result.json"

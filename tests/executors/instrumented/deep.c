@@ -10,16 +10,9 @@
 // clang-format on
 #include "../../../executors/job_waker.h"
 #include "../variant.h"
+#include "timer_list.h"
 
-#include <time.h>
-
-enum { RING = 32, STREAK_MAX = 3, OVERFLOW_EVERY = 31, TICK_EVERY = 61, SECOND = 1000000000 };
-
-typedef struct timer {
-    uint64_t deadline_ns;
-    ws_waker waker;
-    struct timer *later;
-} timer;
+enum { RING = 32, STREAK_MAX = 3, OVERFLOW_EVERY = 31, TICK_EVERY = 61 };
 
 typedef struct doomed_task {
     ws_task *task;
@@ -32,7 +25,6 @@ static unsigned head, length, streak, polls;
 static STAILQ_HEAD(, job) yielded = STAILQ_HEAD_INITIALIZER(yielded);
 static doomed_task *doomed; /* Cancelled in a poll, and dropped after it. */
 static bool dropping_doomed;
-static timer *timers; /* The earliest first. */
 
 /* ---- The queues. Each holds a reference. ---- */
 
@@ -152,37 +144,10 @@ static job *from_overflow(void) {
     return NULL;
 }
 
-/* ---- Timers ---- */
-
-static uint64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
-
-static void wake_after(void *self, uint64_t delay_ns, ws_waker waker) {
-    (void)self;
-    timer *added = allocate(sizeof *added);
-    timer **link = &timers;
-    uint64_t deadline_ns = now_ns() + delay_ns;
-    while (*link && (*link)->deadline_ns <= deadline_ns) link = &(*link)->later;
-    *added = (timer){deadline_ns, waker, *link};
-    *link = added;
-}
-
-static ws_waker pop_timer(void) {
-    timer first = *timers;
-    free(timers);
-    timers = first.later;
-    return first.waker;
-}
+/* ---- Between polls ---- */
 
 static void tick(void) {
-    bool fired = false;
-    for (uint64_t now = now_ns(); timers && timers->deadline_ns <= now; fired = true) {
-        ws_waker due = pop_timer();
-        due.vtable->wake(due.data);
-    }
+    bool fired = fire_timers();
     /* Under load, what was timed goes before what was only woken last. */
     if (fired && slot && !STAILQ_EMPTY(&the->ready)) {
         if (WITH(tick_drops_slot))
@@ -294,16 +259,6 @@ static void cancel(void *self, void *handle) {
     doomed = entry;
 }
 
-static void park(void) {
-    if (!timers) {
-        pause();
-        return;
-    }
-    uint64_t until_ns = timers->deadline_ns;
-    struct timespec until = {(time_t)(until_ns / SECOND), (long)(until_ns % SECOND)};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 static void block_on(void *self, ws_task *task) {
     root = adopt(task);
     while (root->task)
@@ -335,10 +290,7 @@ static void shutdown(void *self) {
 
 static void destroy(void *self) {
     shutdown(self);
-    while (timers) {
-        ws_waker unfired = pop_timer();
-        unfired.vtable->drop(unfired.data);
-    }
+    drop_timers();
     free(self);
     for (unsigned i = 0; i < RING; i++) ring[i] = NULL;
 }
