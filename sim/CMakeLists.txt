@@ -3,6 +3,7 @@ pkg_check_modules(WAKESIM_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson libd
 find_package(Threads REQUIRED)
 
 configure_file(include/wakesim.h ${WAKESIM_RESOURCES}/include/wakesim.h COPYONLY)
+configure_file(cli/prelude.h ${WAKESIM_RESOURCES}/prelude.h COPYONLY)
 configure_file(cli/wakesim.gdb ${WAKESIM_RESOURCES}/wakesim.gdb COPYONLY)
 file(GLOB workloads CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/workloads/*.wks)
 foreach(workload IN LISTS workloads)

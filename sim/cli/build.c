@@ -84,12 +84,14 @@ static ws_status compile(const char *source, const char *object, const ws_argume
     const char *flags =
         settings.plain ? "-c " WS_COMPILE_FLAGS : "-c " WS_COMPILE_FLAGS " " WS_INSTRUMENT_FLAGS;
     char *headers = ws_resource_path("include");
-    const char *files[] = {"-isystem", headers, source, "-o", object};
+    char *prelude = ws_resource_path("prelude.h");
+    const char *files[] = {"-isystem", headers, "-include", prelude, source, "-o", object};
     ws_arguments theirs = {0};
     for (size_t i = 0; i < user_flags->count; i++)
         if (!is_for_linker(user_flags->items[i])) WS_PUSH(&theirs, user_flags->items[i]);
     ws_status status = run_compiler(kind_of(source), flags, files, WS_COUNT(files), &theirs);
     free(theirs.items);
+    free(prelude);
     free(headers);
     return status == WS_OK ? WS_OK
                            : ws_error(status, "cannot compile %s: %s", source, ws_error_message());

@@ -24,6 +24,16 @@ TEST(instruments_by_default_without_linking_a_sanitizer) {
     assert_lacks(symbols, "libtsan");
 }
 
+TEST(a_fence_draws_no_warning) {
+    test_result built =
+        WAKESIM("build",
+                write_file("a.cpp", "#include <atomic>\nint main() { "
+                                    "std::atomic_thread_fence(std::memory_order_seq_cst); }\n"),
+                "--", "-Werror");
+    assert_status(built, WS_EXIT_CLEAN);
+    assert_string_equal(built.err, "");
+}
+
 TEST(plain_leaves_instrumentation_out) {
     assert_status(WAKESIM("build", write_file("a.c", counter), "--plain", "--out", "new/b.so"), 0);
     assert_lacks(symbols_of("new/b.so"), "__tsan");

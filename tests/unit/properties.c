@@ -197,3 +197,17 @@ TEST(shrinking_keeps_the_finding_and_the_contract) {
         shrunk++;
     }
 }
+
+static uint64_t hash_of_seed(uint64_t seed) {
+    ws_generate(&first.scenario, seed, &(ws_generator_settings){.max_tasks = 40});
+    return ws_run(&first.scenario, &(ws_choice_source){WS_CHOICES_ALL, seed, NULL}).hash;
+}
+
+TEST(threaded_seeds_have_the_same_hashes_forwards_and_backwards) {
+    uint64_t hashes[1000];
+    load("work-stealing");
+    for (size_t seed = 0; seed < WS_COUNT(hashes); seed++) hashes[seed] = hash_of_seed(seed);
+    for (size_t seed = WS_COUNT(hashes); seed-- > 0;)
+        assert_int_equal(hash_of_seed(seed), hashes[seed]);
+    assert_int_not_equal(hashes[1], hashes[2]);
+}
