@@ -6,6 +6,7 @@
 #include "report/finding.h"
 #include "report/text.h"
 #include "world/crash.h"
+#include "world/world.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,6 @@
 #include <unistd.h>
 
 enum {
-    REPEAT_ONE_IN = 128,      /* To notice nondeterminism. */
     EVENTS_FOR_INPUT = 16384, /* No further schedule is tried after so many. */
     SAME_RUNS_ENOUGH = 2
 };
@@ -34,20 +34,13 @@ static ws_fuzz_board *board;
 static ws_fuzz_slot *slot;
 static ws_fuzz_case decoded;
 
-static ws_status ignore_kind(const char *name, void *kinds) {
-    ws_kind kind = WS_KINDS;
-    WS_TRY(ws_kind_parse(name, &kind));
-    *(uint32_t *)kinds |= WS_KIND_BIT(kind);
-    return WS_OK;
-}
-
 static const ws_flag flags[] = {
     {"executor", "NAME", "A built-in or a plug-in. Default: this program's path with .so.",
      ws_read_text, (void *)&ws_cli_target.name, 0},
     {"program", "FILE", "A threaded program instead.", ws_read_text, (void *)&settings.program, 0},
     {"argument", "TEXT", "For that program's main. May be repeated.", ws_read_texts,
      &ws_cli_target.arguments, 0},
-    {"ignore", "KIND", "Go on past this kind of finding. May be repeated.", ignore_kind,
+    {"ignore", "KIND", "Go on past this kind of finding. May be repeated.", ws_read_kinds,
      &settings.ignored_kinds, 0},
     {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
      (void *)&settings.out, 0},
@@ -155,16 +148,11 @@ static void report_and_abort(const ws_choice_source *choices, const ws_diagnosis
     ws_bugs_free(&list);
 }
 
-/* Runs it again, which gives the causes and shows whether it repeats. */
-static void look_closer(const ws_choice_source *choices, ws_diagnosis *diagnosis) {
-    uint64_t chances[WS_KINDS];
-    memcpy(chances, ws_chances, sizeof chances);
-    ws_outcome first = diagnosis->outcome;
-    ws_diagnose(&decoded.run.scenario, choices, NULL, NULL, diagnosis);
-    if (!ws_outcomes_agree(first, diagnosis->outcome))
-        ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
-    memcpy(ws_chances, chances, sizeof chances);
-    ws_chances[WS_NONDETERMINISM]++;
+/* With no campaign to read the totals, fuzzing would go on in vain, and look clean. */
+static void report_unjudged(ws_run_end end) {
+    if (end == WS_RUN_CUT_SHORT && slot->totals.cut_short > 1) return;
+    fprintf(stderr, "wakesim: a run could not be judged: %s\n", ws_world_fault()->message);
+    if (end == WS_RUN_UNCONTROLLED) _exit(WS_EXIT_INCONCLUSIVE);
 }
 
 static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
@@ -177,11 +165,12 @@ static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
     ws_feedback_begin(counters, board->feedback & (watched ? WS_FEEDBACK_BOTH : WS_FEEDBACK_CODE));
     ws_outcome outcome = diagnosis.outcome = ws_run(&decoded.run.scenario, &choices);
     ws_feedback_end();
-    if (outcome.kinds ? outcome.kinds & board->kinds : slot->totals.runs % REPEAT_ONE_IN == 0)
-        look_closer(&choices, &diagnosis);
+    if (outcome.kinds ? outcome.kinds & board->kinds : slot->totals.runs % WS_REPEAT_ONE_IN == 0)
+        ws_look_closer(&decoded.run.scenario, &choices, board->kinds, &diagnosis);
     atomic_store_explicit(&slot->running, false, memory_order_relaxed);
     ws_totals_count(&slot->totals, &diagnosis.outcome, board->kinds);
     memcpy(slot->totals.chances, ws_chances, sizeof ws_chances);
+    if (outcome.end != WS_RUN_JUDGED && !settings.board) report_unjudged(outcome.end);
     if (!diagnosis.outcome.kinds || ws_fuzz_count_known(board, &diagnosis)) return outcome;
     if (settings.board) {
         slot->failure = diagnosis;

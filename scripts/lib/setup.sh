@@ -17,6 +17,11 @@ say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
 }
 
+refuse() {
+    say "$@"
+    exit 2
+}
+
 # Status 4 is "our own failure", so that a caller never takes it for a finding.
 die() {
     say "$@"

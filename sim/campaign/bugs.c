@@ -224,7 +224,9 @@ static int compare_bugs(const void *left, const void *right) {
     return (a->fingerprint > b->fingerprint) - (a->fingerprint < b->fingerprint);
 }
 
-static bool was_woken_again(const ws_bug *bug) {
+/* A wake that is lost, and then made good by a later one, looks like starvation. */
+static bool may_be_rescued_wake(const ws_bug *bug) {
+    if (bug->cause.kind != WS_STARVATION) return false;
     const ws_recording *recording = &bug->recording;
     const ws_finding *finding = &recording->ending.verdict.findings[WS_STARVATION];
     for (size_t i = finding->events; i > 0; i--) {
@@ -235,11 +237,29 @@ static bool was_woken_again(const ws_bug *bug) {
     return false;
 }
 
-/* A wake that is lost, and then made good by a later one, looks like starvation. */
+bool ws_bugs_count(ws_bug_list *list, ws_failure failure, const ws_diagnosis *diagnosis,
+                   uint32_t kinds, ws_bug_test *stops_at) {
+    bool stops = false;
+    for (kinds &= diagnosis->outcome.kinds; kinds; kinds &= kinds - 1) {
+        failure.cause = diagnosis->causes[__builtin_ctz(kinds)];
+        uint32_t number = ws_bugs_explain(list, &failure.cause);
+        if (number == WS_NONE && list->bugs.count < WS_BUGS_MAX)
+            number = ws_bugs_admit(list, &failure);
+        if (number == WS_NONE) continue;
+        ws_bug *bug = &list->bugs.items[number];
+        bug->count++;
+        /* One that will be folded away is no reason to stop, or the campaign could end clean. */
+        bool stays = !may_be_rescued_wake(bug) || !ws_bugs_have(list, WS_LOST_WAKEUP);
+        bug->ended_campaign |= stays && stops_at && stops_at(bug);
+        stops |= bug->ended_campaign;
+    }
+    return stops || list->bugs.count >= WS_BUGS_MAX;
+}
+
 static void fold_rescued_wakes(ws_bug_list *list) {
     for (size_t i = list->bugs.count; i-- > 0 && ws_bugs_have(list, WS_LOST_WAKEUP);) {
         ws_bug *bug = &list->bugs.items[i];
-        if (bug->cause.kind != WS_STARVATION || !was_woken_again(bug)) continue;
+        if (bug->ended_campaign || !may_be_rescued_wake(bug)) continue;
         if (bug->trace) unlink(bug->trace);
         free_bug(bug);
         *bug = list->bugs.items[--list->bugs.count];
@@ -252,7 +272,8 @@ void ws_bugs_finish(ws_bug_list *list) {
         ws_bug *bug = &list->bugs.items[i];
         if (!bug->trace) continue;
         int status = ws_isolate(replay_quietly, bug->trace);
-        bug->replay_failed = WIFEXITED(status) && WEXITSTATUS(status) != WS_EXIT_FINDINGS;
+        bug->replay_failed =
+            WIFEXITED(status) ? WEXITSTATUS(status) != WS_EXIT_FINDINGS : !ws_is_interrupted();
     }
     if (list->bugs.count) qsort(list->bugs.items, list->bugs.count, sizeof(ws_bug), compare_bugs);
     list->known.count = 0;

@@ -16,14 +16,15 @@ typedef struct {
 typedef struct {
     ws_cause cause;
     uint64_t fingerprint;
-    uint64_t count; /* The caller adds to it. */
+    uint64_t count;
     bool has_seed;
     uint64_t seed; /* Of the failure that the example was shrunk from. */
     const char *origin;
     ws_case example;
     ws_recording recording; /* Of the example. */
     char *trace;            /* Its file, or NULL. */
-    bool replay_failed;     /* In a fresh process. */
+    bool ended_campaign;
+    bool replay_failed; /* In a fresh process. */
 } ws_bug;
 
 typedef struct {
@@ -52,6 +53,13 @@ char *ws_bug_path(const char *folder, const ws_bug *bug, const char *extension);
 /* Shrinks the failure, merges it with the bugs that it matches, and saves its trace. The numbers of
  * other bugs may change. Returns its bug, or WS_NONE for a hang that was only a slow run. */
 uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure);
+
+typedef bool ws_bug_test(const ws_bug *bug);
+
+/* Counts each of the run's findings among `kinds` under its bug, which is admitted if it is new.
+ * Returns whether the campaign should end: the list is full, or `stops_at`, if given, says so. */
+bool ws_bugs_count(ws_bug_list *list, ws_failure failure, const ws_diagnosis *diagnosis,
+                   uint32_t kinds, ws_bug_test *stops_at);
 
 /* Replays each saved trace in a fresh process, and sorts the bugs. Call it before showing them. */
 void ws_bugs_finish(ws_bug_list *list);

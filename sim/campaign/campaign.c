@@ -160,22 +160,14 @@ static void run_workers(foreman *f) {
 
 static void take_failure(foreman *f, ws_worker_slot *slot) {
     const ws_campaign *campaign = f->campaign;
-    ws_bug_list *bugs = &f->result->bugs;
     ws_scenario scratch = {0};
     uint64_t seed = 0;
     ws_failure failure = {0};
     ws_plan_run(&f->worker, slot->next, &seed, &failure.choices);
     failure.scenario = ws_workload_scenario(&campaign->workload, seed, &scratch, &failure.origin);
-    for (ws_kind kind = 0; kind < WS_KINDS; kind++) {
-        if (!(slot->failure.outcome.kinds & campaign->kinds & WS_KIND_BIT(kind))) continue;
-        failure.cause = slot->failure.causes[kind];
-        uint32_t bug = ws_bugs_explain(bugs, &failure.cause);
-        if (bug == WS_NONE && bugs->bugs.count < WS_BUGS_MAX) bug = ws_bugs_admit(bugs, &failure);
-        if (bug == WS_NONE) continue;
-        bugs->bugs.items[bug].count++;
-        if (campaign->stops_at && campaign->stops_at(&bugs->bugs.items[bug])) stop(f);
-    }
-    if (bugs->bugs.count >= WS_BUGS_MAX) stop(f);
+    if (ws_bugs_count(&f->result->bugs, failure, &slot->failure, campaign->kinds,
+                      campaign->stops_at))
+        stop(f);
     ws_totals_count(&slot->totals, &slot->failure.outcome, campaign->kinds);
     slot->holds_failure = false;
     slot->next++;

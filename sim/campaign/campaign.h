@@ -11,6 +11,8 @@ typedef struct {
     const char *path;
 } ws_given_scenario;
 
+enum { WS_SHARDS_MAX = 1000000 };
+
 /* Which runs a campaign is made of. */
 typedef struct {
     WS_LIST(ws_given_scenario) given; /* Taken in turn. With none, scenarios are generated. */
@@ -54,7 +56,7 @@ typedef struct {
     bool exhaustive;  /* In place of seeds, on one worker: see search.h. */
     uint64_t bound;
     /* Both optional. The first says whether a new bug ends the campaign. */
-    bool (*stops_at)(const ws_bug *bug);
+    ws_bug_test *stops_at;
     void (*show_progress)(const ws_campaign_result *so_far);
 } ws_campaign;
 

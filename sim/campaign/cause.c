@@ -4,6 +4,8 @@
 #include "scenario/scene.h"
 #include "world/world.h"
 
+#include <string.h>
+
 enum { CROWD = 8, LONG_RUN = 16, PAYMENTS_KEPT = 1 << 20 };
 
 #define TRAIT(name) (1U << WS_TRAIT_##name)
@@ -201,6 +203,28 @@ void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *ch
         ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
         return;
     }
+}
+
+void ws_look_closer(const ws_scenario *scenario, const ws_choice_source *choices, uint32_t kinds,
+                    ws_diagnosis *diagnosis) {
+    uint64_t chances[WS_KINDS];
+    memcpy(chances, ws_chances, sizeof chances);
+    ws_outcome first = diagnosis->outcome;
+    if (first.kinds)
+        ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
+    else
+        ws_check_repeatable(scenario, choices, 1, diagnosis);
+    memcpy(ws_chances, chances, sizeof chances);
+    ws_chances[WS_NONDETERMINISM]++;
+    if (ws_outcomes_agree(first, diagnosis->outcome)) return;
+    if ((kinds & WS_KIND_BIT(WS_NONDETERMINISM)) || !first.kinds) {
+        ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
+        return;
+    }
+    /* A finding that counts must not be lost with one that does not. */
+    for (uint32_t lost = first.kinds & ~diagnosis->outcome.kinds; lost; lost &= lost - 1)
+        diagnosis->causes[__builtin_ctz(lost)] = (ws_cause){.kind = (uint32_t)__builtin_ctz(lost)};
+    diagnosis->outcome = first;
 }
 
 void ws_cause_generalise(ws_cause *cause) {

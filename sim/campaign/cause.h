@@ -68,6 +68,13 @@ void ws_diagnose(const ws_scenario *scenario, const ws_choice_source *choices,
 void ws_check_repeatable(const ws_scenario *scenario, const ws_choice_source *choices,
                          unsigned repeats, ws_diagnosis *diagnosis);
 
+enum { WS_REPEAT_ONE_IN = 128 }; /* Of the runs with no finding, to notice nondeterminism. */
+
+/* Repeats the run whose outcome is in the diagnosis, which gives the causes and shows whether it
+ * repeats. `kinds` are the findings that count. */
+void ws_look_closer(const ws_scenario *scenario, const ws_choice_source *choices, uint32_t kinds,
+                    ws_diagnosis *diagnosis);
+
 /* Makes this the only finding. `site` may be NULL. */
 void ws_diagnose_as(ws_diagnosis *diagnosis, ws_kind kind, const char *site);
 

@@ -81,18 +81,11 @@ static void take_failure(foreman *f, ws_fuzz_slot *slot) {
     ws_fuzz_decode(&decoded, slot->run.bytes, slot->run.size, &f->board->generator);
     ws_failure failure = {.scenario = &decoded.run.scenario,
                           .choices = ws_fuzz_choices(&decoded, slot->run.attempt)};
-    for (uint32_t kinds = slot->failure.outcome.kinds & campaign->kinds; kinds;
-         kinds &= kinds - 1) {
-        failure.cause = slot->failure.causes[__builtin_ctz(kinds)];
-        uint32_t bug = ws_bugs_explain(bugs, &failure.cause);
-        if (bug == WS_NONE && bugs->bugs.count < WS_BUGS_MAX) bug = ws_bugs_admit(bugs, &failure);
-        if (bug == WS_NONE) continue;
-        bugs->bugs.items[bug].count++;
-        /* No seed generates a mutated scenario. */
-        bugs->bugs.items[bug].has_seed &= ws_loaded_target()->is_program;
-        if (campaign->stops_at && campaign->stops_at(&bugs->bugs.items[bug])) f->board->stop = true;
-    }
-    if (!ws_fuzz_publish(f->board, bugs) || bugs->bugs.count >= WS_BUGS_MAX) f->board->stop = true;
+    bool stops = ws_bugs_count(bugs, failure, &slot->failure, campaign->kinds, campaign->stops_at);
+    /* No seed generates a mutated scenario. */
+    for (size_t i = 0; i < bugs->bugs.count; i++)
+        bugs->bugs.items[i].has_seed &= ws_loaded_target()->is_program;
+    if (!ws_fuzz_publish(f->board, bugs) || stops) f->board->stop = true;
     slot->holds_failure = false;
     ws_case_free(&decoded.run);
 }

@@ -161,6 +161,14 @@ static ws_fate fate_of(const ws_outcome *outcome) {
     return outcome->end != WS_RUN_JUDGED || run.lacks_tasks ? WS_SKIPPED : WS_FINISHED;
 }
 
+static bool blames_executor(uint32_t kinds) {
+    for (; kinds; kinds &= kinds - 1) {
+        ws_kind kind = (ws_kind)__builtin_ctz(kinds);
+        if (!ws_finding_blames_task(kind, &ws_verdict.findings[kind])) return true;
+    }
+    return false;
+}
+
 ws_outcome ws_measure(const ws_scenario *scenario, const ws_choice_source *choices,
                       ws_sample *sample, ws_delays *delays, ws_waiting *actors) {
     if (WS_UNLIKELY(!tasks)) tasks = ws_map(ws_run_size * sizeof *tasks, false);
@@ -173,7 +181,8 @@ ws_outcome ws_measure(const ws_scenario *scenario, const ws_choice_source *choic
     sample->polls = (uint32_t)outcome.polls;
     sample->order = run.order;
     float *values = sample->values;
-    values[WS_METRIC_FINDINGS] = outcome.kinds & ~(uint32_t)WS_KINDS_BLAMING_TASKS ? 1.0F : 0.0F;
+    bool blamed = blames_executor(outcome.kinds);
+    if (blamed || sample->fate != WS_SKIPPED) values[WS_METRIC_FINDINGS] = blamed ? 1.0F : 0.0F;
     values[WS_METRIC_PEAK_MEMORY] = (float)ws_arena.peak_bytes;
     bool ends_with_a_task = sample->fate == WS_FINISHED && scenario->actors.count;
     values[WS_METRIC_COMPLETION_TIME] = (float)(ends_with_a_task ? run.completed_ns : ws_now_ns);

@@ -44,7 +44,7 @@ void ws_replay(const ws_trace *trace, const ws_replay_settings *settings,
     const ws_outcome *outcome = ws_recorded_outcome(&result->recording);
     uint32_t kinds = outcome->kinds;
     bool same_run = outcome->hash == trace->hash || wanted == WS_KIND_BIT(WS_NONDETERMINISM);
-    if (same_run && (wanted ? kinds & wanted : !kinds)) {
+    if (same_run && (wanted ? kinds & wanted : !kinds && outcome->end == WS_RUN_JUDGED)) {
         result->status = WS_REPRODUCED;
         return;
     }

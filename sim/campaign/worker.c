@@ -4,10 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    FIRST_RUNS_REPEATED = 64,
-    REPEAT_ONE_IN = 128 /* After those, to notice nondeterminism. */
-};
+enum { FIRST_RUNS_REPEATED = 64 };
 
 static uint64_t seed_of_run(const ws_workload *workload, uint64_t run) {
     if (!workload->shard_count) return workload->first_seed + run;
@@ -42,22 +39,6 @@ static bool has_next_run(const ws_worker *worker) {
     }
     return slot->next < worker->runs &&
            slot->next < atomic_load_explicit(&worker->board->stop_at, memory_order_relaxed);
-}
-
-/* Runs it again, watched, which gives the causes and shows whether it repeats. */
-static void look_closer(const ws_scenario *scenario, const ws_choice_source *choices,
-                        ws_diagnosis *diagnosis) {
-    uint64_t chances[WS_KINDS];
-    memcpy(chances, ws_chances, sizeof chances);
-    ws_outcome first = diagnosis->outcome;
-    if (first.kinds)
-        ws_diagnose(scenario, choices, NULL, NULL, diagnosis);
-    else
-        ws_check_repeatable(scenario, choices, 1, diagnosis);
-    if (!ws_outcomes_agree(first, diagnosis->outcome))
-        ws_diagnose_as(diagnosis, WS_NONDETERMINISM, NULL);
-    memcpy(ws_chances, chances, sizeof chances);
-    ws_chances[WS_NONDETERMINISM]++;
 }
 
 /* Returns false, and counts none, if a finding is new. */
@@ -96,11 +77,11 @@ void ws_work_through(void *context) {
         else
             diagnosis.outcome = ws_run(scenario, &choices);
         uint32_t kinds = diagnosis.outcome.kinds & campaign->kinds;
-        bool sampled = (worker->search ? slot->next : seed) % REPEAT_ONE_IN == 0 ||
+        bool sampled = (worker->search ? slot->next : seed) % WS_REPEAT_ONE_IN == 0 ||
                        (slot->next < FIRST_RUNS_REPEATED && diagnosis.outcome.polls < 10000);
         if ((kinds & ~(uint32_t)WS_KINDS_OF_ONE_CAUSE) ? !hangs
                                                        : sampled && !diagnosis.outcome.kinds)
-            look_closer(scenario, &choices, &diagnosis);
+            ws_look_closer(scenario, &choices, campaign->kinds, &diagnosis);
         for (uint32_t plain = kinds & WS_KINDS_OF_ONE_CAUSE; plain; plain &= plain - 1)
             diagnosis.causes[__builtin_ctz(plain)] =
                 (ws_cause){.kind = (uint32_t)__builtin_ctz(plain)};

@@ -205,7 +205,7 @@ static const ws_flag flags[] = {
      &settings.out, 'o'},
     {"plain", NULL, "No instrumentation: faster, but blind to races and coverage.", ws_read_switch,
      &settings.plain, 0},
-    {"json", NULL, "Print one JSON object.", ws_read_switch, &settings.json, 0},
+    WS_JSON_FLAG(&settings.json),
     {0}};
 
 const ws_command ws_command_build = {

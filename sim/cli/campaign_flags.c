@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { JOBS_MAX = 1024, SHARDS_MAX = 1000000, BOUND_MAX = 1000000 };
+enum { BOUND_MAX = 1000000 };
 
 static ws_campaign settings = {.out = "wakesim-out"};
 static const char *strategy;
@@ -19,26 +19,11 @@ static const char *html_folder;
 static uint32_t only_kinds, ignored_kinds;
 static bool fail_fast, progress_is_shown;
 
-static ws_status add_kind(const char *name, void *kinds) {
-    ws_kind kind = WS_KINDS;
-    WS_TRY(ws_kind_parse(name, &kind));
-    *(uint32_t *)kinds |= WS_KIND_BIT(kind);
-    return WS_OK;
-}
-
-static ws_status read_kinds(const char *text, void *kinds) {
-    return ws_read_each(text, add_kind, kinds);
-}
-
-static ws_status read_jobs(const char *text, void *target) {
-    return ws_parse_number(text, 1, JOBS_MAX, target);
-}
-
 static ws_status read_shard(const char *text, void *target) {
     ws_workload *workload = target;
     const char *slash = strchr(text, '/');
     if (!slash) return ws_error(WS_ERR_INPUT, "'%s' is not of the form I/N, such as 2/4", text);
-    WS_TRY(ws_parse_number(slash + 1, 1, SHARDS_MAX, &workload->shard_count));
+    WS_TRY(ws_parse_number(slash + 1, 1, WS_SHARDS_MAX, &workload->shard_count));
     char *index = ws_format("%.*s", (int)(slash - text), text);
     ws_status status = ws_parse_number(index, 1, workload->shard_count, &workload->shard);
     free(index);
@@ -50,21 +35,24 @@ const ws_flag ws_campaign_flags[] = {
     {"runs", "N", "Stop after this many runs.", ws_read_count, &ws_cli_workload.runs, 0},
     {"time", "T", "Stop after this long, such as 90s or 10m.", ws_read_duration, &settings.time_ns,
      0},
-    {"jobs", "J", "Worker processes. Default: one for each core.", read_jobs, &settings.jobs, 'j'},
+    {"jobs", "J", "Worker processes. Default: one for each core.", ws_read_jobs, &settings.jobs,
+     'j'},
     {"shard", "I/N", "Take every Nth seed, from the Ith.", read_shard, &ws_cli_workload, 0},
     {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
      (void *)&settings.out, 0},
     {"html", "DIR", "Write a timeline page for each finding there.", ws_read_text,
      (void *)&html_folder, 0},
-    {"only", "KIND", "Report only this kind of finding. May be repeated.", read_kinds, &only_kinds,
+    {"only", "KIND", "Report only this kind of finding. May be repeated.", ws_read_kinds,
+     &only_kinds, 0},
+    {"ignore", "KIND", "Do not report this kind. May be repeated.", ws_read_kinds, &ignored_kinds,
      0},
-    {"ignore", "KIND", "Do not report this kind. May be repeated.", read_kinds, &ignored_kinds, 0},
     {"fail-fast", NULL, "Stop at the first finding that is not in the baseline.", ws_read_switch,
      &fail_fast, 0},
     {0}};
 
-static ws_status read_strategy(const char *text, void *target) {
-    *(const char **)target = text;
+ws_status ws_read_strategy(const char *text, void *unused) {
+    (void)unused;
+    strategy = text;
     return ws_strategy_select(text);
 }
 
@@ -75,7 +63,7 @@ static ws_status read_bound(const char *text, void *target) {
 
 const ws_flag ws_schedule_flags[] = {
     {"strategy", "NAME", "How to pick threads: uniform, rare, pct, pos, surw or lockstep.",
-     read_strategy, (void *)&strategy, 0},
+     ws_read_strategy, NULL, 0},
     {"exhaustive", "N", "Try every schedule with up to N preemptions, for up to a minute.",
      read_bound, &settings.bound, 0},
     {0}};
@@ -111,7 +99,6 @@ ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *
         return ws_error(WS_ERR_INPUT, "--only and --ignore leave no kind to report");
     if (settings.exhaustive) WS_TRY(check_search(invocation));
     ws_cli_target.ignore_races = !(settings.kinds & WS_KIND_BIT(WS_DATA_RACE));
-    WS_TRY(ws_cli_load(invocation));
     *campaign = settings;
     campaign->workload = ws_cli_workload;
     campaign->stops_at = stops_at;
@@ -122,6 +109,8 @@ ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *
         unlink(stale);
         free(stale);
     }
+    WS_TRY(ws_cli_load(invocation));
+    campaign->workload.given = ws_cli_workload.given;
     return WS_OK;
 }
 
@@ -139,6 +128,8 @@ ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result,
     json_t *summary = ws_campaign_json(campaign, result);
     json_object_set_new(summary, "shrinking_cpu_seconds",
                         json_real((double)result->bugs.cpu_ns / (double)WS_SECOND));
+    if (strategy) json_object_set_new(summary, "strategy", json_string(strategy));
+    if (*ws_text_field(extra, "doubt")) ws_summary_doubt(summary, ws_text_field(extra, "doubt"));
     if (extra) json_object_update_new(summary, extra);
     ws_status saved = save_shard(campaign, summary);
     if (saved == WS_OK && html_folder)

@@ -8,12 +8,14 @@
 
 extern const ws_flag ws_campaign_flags[];
 extern const ws_flag ws_schedule_flags[]; /* --strategy and --exhaustive. */
+ws_flag_reader ws_read_strategy;
 
 /* Loads the target and the scenarios, and returns the campaign that the flags describe. */
 ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *campaign);
 
 /* Reports the result in every form asked for, frees it, and returns the exit status. It takes over
- * `extra`, which is more fields for the summary, or NULL. */
+ * `extra`, which is more fields for the summary, or NULL. A `doubt` there keeps it from being
+ * clean. */
 ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result, json_t *extra);
 
 /* All of it, for a blind campaign. */

@@ -74,7 +74,7 @@ static json_t *measure(const ws_trial *trial, const ws_case *run) {
     }
     json_t *executor = ws_target_json();
     json_object_set_new(executor, "findings", findings);
-    if (list.save_error) json_object_set_new(executor, "error", ws_json_text(list.save_error));
+    if (list.save_error) json_object_set_new(executor, "save_error", ws_json_text(list.save_error));
     return executor;
 }
 
@@ -137,6 +137,14 @@ static ws_status report(json_t *comparison, json_t *timelines) {
     return ws_page_save(ws_cli_compare.html_path, comparison, timelines);
 }
 
+static ws_status check_traces_saved(const json_t *executors) {
+    for (size_t i = 0; i < json_array_size(executors); i++) {
+        const char *error = ws_text_field(json_array_get(executors, i), "save_error");
+        if (*error) return ws_error(WS_ERR_INPUT, "%s", error);
+    }
+    return WS_OK;
+}
+
 static ws_exit exit_for(const json_t *thresholds) {
     ws_exit worst = WS_EXIT_CLEAN;
     for (size_t i = 0; i < json_array_size(thresholds); i++) {
@@ -174,6 +182,7 @@ static ws_exit compare(const ws_invocation *invocation) {
                            executors);
     status = add_divergence(comparison, timelines);
     if (status == WS_OK) status = report(comparison, timelines);
+    if (status == WS_OK) status = check_traces_saved(executors);
     ws_exit exit_status = exit_for(json_object_get(comparison, "thresholds"));
     json_decref(comparison);
     json_decref(timelines);

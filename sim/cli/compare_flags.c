@@ -1,11 +1,13 @@
 #include "cli/compare_flags.h"
 
+#include "core/file.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { RUNS_DEFAULT = 500, SAMPLES_MAX = 20000000, EXECUTORS_MAX = 64, JOBS_MAX = 1024 };
+enum { RUNS_DEFAULT = 500, SAMPLES_MAX = 20000000, EXECUTORS_MAX = 64 };
 
 ws_compare_request ws_cli_compare = {.suite = {.first_seed = 1, .runs_each = RUNS_DEFAULT},
                                      .out = "wakesim-out"};
@@ -20,10 +22,6 @@ static ws_status read_workloads(const char *text, void *suite) {
 
 static ws_status read_file(const char *path, void *suite) {
     return ws_suite_add_file(suite, path);
-}
-
-static ws_status read_jobs(const char *text, void *target) {
-    return ws_parse_number(text, 1, JOBS_MAX, target);
 }
 
 static ws_status add_threshold(const char *text, void *thresholds) {
@@ -56,8 +54,8 @@ const ws_flag ws_compare_flags[] = {
      &ws_cli_compare.suite.runs_each, 0},
     {"seed", "S", "The first seed. Default 1.", ws_read_number, &ws_cli_compare.suite.first_seed,
      0},
-    {"jobs", "J", "Worker processes. Default: one for each core.", read_jobs, &ws_cli_compare.jobs,
-     'j'},
+    {"jobs", "J", "Worker processes. Default: one for each core.", ws_read_jobs,
+     &ws_cli_compare.jobs, 'j'},
     {"threshold", "METRIC=N%", "Exit 1 if any is over N% worse than the first. May be repeated.",
      read_thresholds, &ws_cli_compare.thresholds, 0},
     {"programs", NULL, "Compare programs, as 'explore' runs them. Arguments follow --.",
@@ -99,11 +97,6 @@ static ws_status add_executor(const char *label, const ws_invocation *invocation
     return WS_OK;
 }
 
-static bool names_a_scenario(const char *operand) {
-    const char *dot = strrchr(operand, '.');
-    return dot && strcasecmp(dot, ".wks") == 0;
-}
-
 static ws_status complete_suite(ws_suite *suite, const ws_invocation *invocation) {
     suite->generator = ws_cli_workload.generator;
     if (ws_cli_compare.programs && suite->groups.count)
@@ -118,8 +111,8 @@ ws_status ws_cli_read_comparison(const ws_invocation *invocation) {
     ws_suite *suite = &ws_cli_compare.suite;
     for (size_t i = 0; i < invocation->operands.count; i++) {
         const char *operand = invocation->operands.items[i];
-        WS_TRY(names_a_scenario(operand) ? ws_suite_add_file(suite, operand)
-                                         : add_executor(operand, invocation));
+        WS_TRY(ws_path_ends_in(operand, ".wks") ? ws_suite_add_file(suite, operand)
+                                                : add_executor(operand, invocation));
     }
     size_t count = ws_cli_compare.trials.count;
     if (count < 2 || count > EXECUTORS_MAX)

@@ -15,11 +15,6 @@ static const ws_flag flags[] = {
     {"corpus", "DIR", "Add the files to this corpus as inputs.", ws_read_text, (void *)&corpus, 0},
     {0}};
 
-static bool ends_with(const char *path, const char *ending) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, ending);
-}
-
 static ws_status read_bytes(ws_input *input, const char *path) {
     char *bytes = NULL;
     size_t size = 0;
@@ -31,8 +26,8 @@ static ws_status read_bytes(ws_input *input, const char *path) {
 }
 
 static ws_status read_input(ws_input *input, const char *path) {
-    bool is_trace = ends_with(path, ".wkt");
-    if (!is_trace && !ends_with(path, ".wks")) return read_bytes(input, path);
+    bool is_trace = ws_path_ends_in(path, ".wkt");
+    if (!is_trace && !ws_path_ends_in(path, ".wks")) return read_bytes(input, path);
     ws_trace trace = {0};
     ws_status status =
         is_trace ? ws_trace_load(&trace, path) : ws_scenario_load(&trace.run.scenario, path);

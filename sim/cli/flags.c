@@ -1,12 +1,13 @@
 #include "cli/flags.h"
 
+#include "core/kind.h"
 #include "core/words.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_LONG_CODE = 256, OPERAND_CODE = 1 };
+enum { FIRST_LONG_CODE = 256, OPERAND_CODE = 1, JOBS_MAX = 1024 };
 
 ws_status ws_read_switch(const char *text, void *target) {
     (void)text;
@@ -49,6 +50,21 @@ ws_status ws_read_each(const char *text, ws_flag_reader *read, void *target) {
     for (char *rest = copy; rest && status == WS_OK;) status = read(strsep(&rest, ","), target);
     free(copy);
     return status;
+}
+
+ws_status ws_read_jobs(const char *text, void *target) {
+    return ws_parse_number(text, 1, JOBS_MAX, target);
+}
+
+static ws_status add_kind(const char *name, void *kinds) {
+    ws_kind kind = WS_KINDS;
+    WS_TRY(ws_kind_parse(name, &kind));
+    *(uint32_t *)kinds |= WS_KIND_BIT(kind);
+    return WS_OK;
+}
+
+ws_status ws_read_kinds(const char *text, void *target) {
+    return ws_read_each(text, add_kind, target);
 }
 
 ws_flag_set ws_command_flags(const ws_command *command, bool *wants_help) {

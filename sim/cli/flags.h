@@ -16,6 +16,8 @@ ws_flag_reader ws_read_texts;    /* ws_arguments: the flag may be repeated. */
 ws_flag_reader ws_read_number;   /* uint64_t */
 ws_flag_reader ws_read_count;    /* uint64_t, at least 1. */
 ws_flag_reader ws_read_duration; /* uint64_t nanoseconds. A bare number means seconds. */
+ws_flag_reader ws_read_jobs;     /* uint64_t */
+ws_flag_reader ws_read_kinds;    /* uint32_t, which gains a bit for each kind of finding. */
 
 /* Reads each item of a list with commas. */
 ws_status ws_read_each(const char *text, ws_flag_reader *read, void *target);
@@ -29,6 +31,9 @@ typedef struct {
     void *target;
     char letter; /* Or 0. */
 } ws_flag;
+
+#define WS_JSON_FLAG(target)                                                                       \
+    { "json", NULL, "Print the result as one JSON object.", ws_read_switch, target, 0 }
 
 typedef struct {
     ws_arguments operands;

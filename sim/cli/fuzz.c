@@ -51,9 +51,11 @@ static ws_exit run(const ws_invocation *invocation) {
     if (status == WS_OK) status = ws_fuzz(&campaign, &settings, &result, &facts);
     ws_exit failure = status == WS_OK ? WS_EXIT_CLEAN : ws_complain(status);
     if (failure && !result.totals.runs) return failure;
-    campaign.workload.given.count =
-        0; /* They were only a start, and were made to keep the contract. */
-    ws_exit outcome = ws_cli_conclude(&campaign, &result, facts_json(&facts));
+    json_t *extra = facts_json(&facts);
+    if (failure) json_object_set_new(extra, "doubt", json_string("the campaign ended in an error"));
+    /* They were only a start, and were made to keep the contract. */
+    campaign.workload.given.count = 0;
+    ws_exit outcome = ws_cli_conclude(&campaign, &result, extra);
     return failure ? failure : outcome;
 }
 

@@ -41,8 +41,7 @@ static ws_exit list_built_ins(const ws_invocation *invocation) {
     return WS_EXIT_CLEAN;
 }
 
-static const ws_flag flags[] = {
-    {"json", NULL, "Print the list as one JSON object.", ws_read_switch, &ws_cli_json, 0}, {0}};
+static const ws_flag flags[] = {WS_JSON_FLAG(&ws_cli_json), {0}};
 
 const ws_command ws_command_list = {
     .name = "list",

@@ -4,8 +4,7 @@
 #include "cli/report_flags.h"
 #include "cli/target_flags.h"
 
-static const ws_flag flags[] = {
-    {"json", NULL, "Print the result as one JSON object.", ws_read_switch, &ws_cli_json, 0}, {0}};
+static const ws_flag flags[] = {WS_JSON_FLAG(&ws_cli_json), {0}};
 
 static ws_exit run(const ws_invocation *invocation) {
     json_t *summary = NULL;

@@ -103,7 +103,7 @@ static ws_status read_language(const char *text, void *target) {
 
 static const ws_flag flags[] = {
     {"lang", "LANGUAGE", "c (the default), c++ or rust.", read_language, &settings.language, 0},
-    {"json", NULL, "Print one JSON object.", ws_read_switch, &settings.json, 0},
+    WS_JSON_FLAG(&settings.json),
     {0}};
 
 const ws_command ws_command_new = {

@@ -6,7 +6,6 @@
 #include "report/finding.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "world/image.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -19,8 +18,8 @@ static uint64_t break_at;
 static const ws_flag flags[] = {
     {"executor", "E", "Run it on this executor, with those of its options that it reads.",
      ws_read_text, (void *)&executor, 0},
-    {"runs", "N", "Schedules to try if the saved one passes. Default: up to 20000.", ws_read_count,
-     &settings.schedules, 0},
+    {"runs", "N", "Schedules to try if the saved one passes. Default: 20000, 200000 with threads.",
+     ws_read_count, &settings.schedules, 0},
     {"exact", NULL, "Try no others, and exit 1 only if the run is the very same.", ws_read_switch,
      &settings.exact, 0},
     {"break-at", "EVENT", "Stop under gdb at the event of this number, or at the 'end'.",
@@ -101,10 +100,9 @@ static void replay_one(void *context, FILE *out) {
     json_t *summary = ws_summary_json(&result.totals, findings_of(path, &trace, &result, first_run),
                                       WS_KINDS_ALL);
     json_object_update_new(
-        summary, json_pack("{ss so sI ss sb}", "status", ws_replay_status_names[result.status],
+        summary, json_pack("{ss so sI ss}", "status", ws_replay_status_names[result.status],
                            "trace", ws_json_text(path), "schedules", (json_int_t)result.totals.runs,
-                           "hash", ws_text_field(first_run, "hash"), "same_build",
-                           trace.build_id && !strcmp(trace.build_id, ws_image()->build_id)));
+                           "hash", ws_text_field(first_run, "hash")));
     if (!ws_cli_json) print_replay(path, &trace, &result, &story, summary);
     json_dumpf(summary, out, 0);
 }

@@ -35,7 +35,6 @@ bool ws_cli_is_known(const ws_cause *cause) {
     return ws_baseline_knows(baseline, cause);
 }
 
-/* The user named the place, so a failure there is theirs to mend. */
 static bool is_saved(ws_status status) {
     if (status != WS_OK) ws_complain(status);
     return status == WS_OK;

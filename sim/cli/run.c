@@ -1,13 +1,15 @@
 #include "campaign/trace.h"
+#include "cli/campaign_flags.h"
 #include "cli/commands.h"
-#include "cli/target_flags.h"
 #include "core/file.h"
+#include "core/words.h"
 #include "report/finding.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "scenario/print.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool seeded, say_only;
 static const char *save_path;
@@ -17,9 +19,18 @@ static ws_status read_seed(const char *text, void *target) {
     return ws_read_number(text, target);
 }
 
+static ws_status read_ignored(const char *text, void *ignore_races) {
+    *(bool *)ignore_races = true;
+    if (!strcmp(text, ws_kind_names[WS_DATA_RACE])) return WS_OK;
+    return ws_error(WS_ERR_INPUT, "a run shows all its findings, and can ignore only 'data-race'");
+}
+
 static const ws_flag flags[] = {
     {"seed", "S", "The seed of the schedule, and of the scenario if none is given.", read_seed,
      &ws_cli_workload.first_seed, 0},
+    {"strategy", "NAME", "The one that the seed's campaign was given.", ws_read_strategy, NULL, 0},
+    {"ignore", "data-race", "If the seed's campaign did.", read_ignored,
+     &ws_cli_target.ignore_races, 0},
     {"say", NULL, "Print only what is said, a line each.", ws_read_switch, &say_only, 0},
     {"save", "FILE", "Save the run as a trace.", ws_read_text, (void *)&save_path, 0},
     {0}};
@@ -50,17 +61,17 @@ static void identify(json_t *finding, const ws_story *story, ws_choice_source ch
         json_decref(shrunk);
     }
     json_object_set_new(finding, "count", json_integer(1));
-    json_object_set_new(finding, "trace", ws_json_text(save_path));
     ws_bugs_free(&list);
 }
 
-static ws_status save(const ws_story *story) {
+static ws_status save(const ws_story *story, const json_t *findings) {
     const ws_outcome *outcome = ws_recorded_outcome(story->recording);
     ws_trace trace = {.has_finding = outcome->kinds != 0, .hash = outcome->hash};
     if (trace.has_finding) {
         trace.kind = (ws_kind)__builtin_ctz(outcome->kinds);
-        trace.fingerprint =
-            ws_cause_fingerprint(&story->recording->ending.diagnosis.causes[trace.kind]);
+        /* It has none if it was a hang that did not come again. */
+        (void)ws_parse_hex(ws_text_field(json_array_get(findings, 0), "fingerprint"),
+                           &trace.fingerprint);
     }
     ws_trace_begin(&trace, &(ws_case){*story->scenario, story->recording->schedule});
     ws_status status = ws_trace_save(&trace, save_path);
@@ -68,15 +79,9 @@ static ws_status save(const ws_story *story) {
     return status;
 }
 
-static void print_run(const ws_story *story, json_t *summary, ws_choice_source choices,
-                      bool generated) {
-    json_t *findings = json_object_get(summary, "findings");
+static void print_run(const ws_story *story, json_t *summary, bool generated) {
     json_t *said = say_only || ws_cli_json ? what_was_said(story) : NULL;
     if (ws_cli_json) {
-        size_t index = 0;
-        for (ws_kind kind = 0; kind < WS_KINDS; kind++)
-            if (ws_recorded_outcome(story->recording)->kinds & WS_KIND_BIT(kind))
-                identify(json_array_get(findings, index++), story, choices, kind);
         json_object_set(summary, "said", said);
         ws_print_json(summary);
     } else if (say_only) {
@@ -106,9 +111,16 @@ static ws_exit run_once(const ws_invocation *invocation) {
     if (seeded || generated)
         json_object_update_new(summary, json_pack("{so si}", "seed", ws_json_seed(seed),
                                                   "generator", WS_GENERATOR_VERSION));
-    print_run(&story, summary, choices, generated);
+    json_t *findings = json_object_get(summary, "findings");
+    uint32_t kinds = ws_cli_json || save_path ? ws_recorded_outcome(&recording)->kinds : 0;
+    for (size_t i = 0; kinds; i++, kinds &= kinds - 1)
+        identify(json_array_get(findings, i), &story, choices, (ws_kind)__builtin_ctz(kinds));
+    if (save_path) status = save(&story, findings);
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        json_object_set_new(json_array_get(findings, i), "trace",
+                            ws_json_text(status == WS_OK ? save_path : NULL));
+    print_run(&story, summary, generated);
 
-    if (save_path) status = save(&story);
     ws_exit exit_status = status == WS_OK ? ws_summary_exit(summary) : ws_complain(status);
     json_decref(summary);
     ws_story_close(&story);

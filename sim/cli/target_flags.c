@@ -26,7 +26,7 @@ const ws_flag ws_target_flags[] = {
      &ws_cli_target.options, 'o'},
     {"run-size", "N", "The most tasks in a run, which may take 16 N polls. Default 1000000.",
      read_run_size, &ws_run_size, 0},
-    {"json", NULL, "Print the result as one JSON object.", ws_read_switch, &ws_cli_json, 0},
+    WS_JSON_FLAG(&ws_cli_json),
     {0}};
 
 const ws_flag ws_generator_flags[] = {
@@ -36,7 +36,7 @@ const ws_flag ws_generator_flags[] = {
      &ws_cli_workload.generator.max_tasks, 0},
     {0}};
 
-ws_status ws_cli_load_scenarios(const char *const *paths, size_t count) {
+static ws_status load_scenarios(const char *const *paths, size_t count) {
     for (size_t i = 0; i < count; i++) {
         WS_PUSH(&ws_cli_workload.given, (ws_given_scenario){.path = paths[i]});
         ws_given_scenario *given = &ws_cli_workload.given.items[ws_cli_workload.given.count - 1];
@@ -58,7 +58,7 @@ static ws_status check_scenarios_can_run(void) {
 }
 
 ws_status ws_cli_load(const ws_invocation *invocation) {
-    WS_TRY(ws_cli_load_scenarios(invocation->operands.items + 1, invocation->operands.count - 1));
+    WS_TRY(load_scenarios(invocation->operands.items + 1, invocation->operands.count - 1));
     ws_cli_target.name = invocation->operands.items[0];
     ws_cli_target.arguments = invocation->passed_on;
     WS_TRY(ws_target_load(&ws_cli_target));

@@ -12,8 +12,5 @@ extern bool ws_cli_json;
 extern const ws_flag ws_target_flags[];    /* -o, --run-size and --json. */
 extern const ws_flag ws_generator_flags[]; /* --without and --max-tasks. */
 
-/* Reads scenario files into ws_cli_workload. */
-ws_status ws_cli_load_scenarios(const char *const *paths, size_t count);
-
 /* Loads the target that the first operand names, with the others as scenarios. */
 ws_status ws_cli_load(const ws_invocation *invocation);

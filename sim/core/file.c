@@ -43,7 +43,7 @@ ws_status ws_make_folders(const char *path) {
          slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(partial, 0777) != 0 && errno != EEXIST)
-            status = ws_error(WS_ERR_SYSTEM, "cannot create %s: %s", partial, strerror(errno));
+            status = ws_error(WS_ERR_INPUT, "cannot create %s: %s", partial, strerror(errno));
         *slash = '/';
     }
     free(partial);
@@ -70,29 +70,36 @@ static bool write_all(int descriptor, const char *bytes, size_t size) {
     return true;
 }
 
-static bool write_to(const char *path, const void *bytes, size_t size) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+static bool write_to(const char *path, int flags, const void *bytes, size_t size) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (descriptor < 0) return false;
     bool written = write_all(descriptor, bytes, size);
     return close(descriptor) == 0 && written;
 }
 
 ws_status ws_file_write(const char *path, const void *bytes, size_t size) {
-    char *copy = ws_copy_text(path);
+    /* A link stays, and what it leads to is replaced. But /dev/stdout may lead to an open file. */
+    bool is_stream = !strncmp(path, "/dev/", 5) || !strncmp(path, "/proc/", 6);
+    char *real = is_stream ? NULL : realpath(path, NULL);
+    if (!real) real = ws_copy_text(path);
+    char *copy = ws_copy_text(real);
     const char *folder = dirname(copy);
-    char *draft = ws_format("%s/.wakesim-draft-%d", folder, getpid());
+    /* Machines that share a folder may share a process id too. */
+    char *draft =
+        ws_format("%s/.wakesim-draft-%d-%llx", folder, getpid(), (unsigned long long)ws_wall_ns());
     ws_status status = ws_make_folders(folder);
     if (status == WS_OK) {
         /* Renaming would replace a link, device or pipe, such as /dev/stdout. */
         struct stat existing;
-        bool special = lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
-        if (special ? !write_to(path, bytes, size)
-                    : !write_to(draft, bytes, size) || rename(draft, path) != 0) {
-            status = ws_error(WS_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+        bool special = lstat(real, &existing) == 0 && !S_ISREG(existing.st_mode);
+        if (special ? !write_to(real, O_TRUNC, bytes, size)
+                    : !write_to(draft, O_EXCL, bytes, size) || rename(draft, real) != 0) {
+            status = ws_error(WS_ERR_INPUT, "cannot write %s: %s", path, strerror(errno));
             unlink(draft);
         }
     }
     free(draft);
+    free(real);
     free(copy);
     return status;
 }
@@ -113,6 +120,11 @@ ws_status ws_buffer_save(ws_buffer *buffer, const char *path) {
     ws_status status = ws_file_write(path, bytes, buffer->size);
     free(bytes);
     return status;
+}
+
+bool ws_path_ends_in(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot, ending);
 }
 
 char *ws_resource_path(const char *name) {

@@ -34,3 +34,5 @@ char *ws_resource_path(const char *name);
 /* A path as one word for a shell, never to be taken for a flag or a built-in's name. The caller
  * frees it. */
 char *ws_path_for_shell(const char *path);
+
+bool ws_path_ends_in(const char *path, const char *ending); /* Such as ".wks", in any case. */

@@ -35,26 +35,6 @@ ws_status ws_cause_of_finding(const json_t *finding, ws_cause *cause) {
     return ws_parse_hex(site, &cause->site);
 }
 
-ws_status ws_json_load(const char *path, json_t **json) {
-    char *text = NULL;
-    size_t size = 0;
-    WS_TRY(ws_file_read(path, &text, &size));
-    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t error;
-    *json = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
-    free(text);
-    if (*json) return WS_OK;
-    return ws_error(WS_ERR_INPUT, "%s:%d: cut short or damaged: %s", path, WS_MAX(error.line, 1),
-                    error.text);
-}
-
-ws_status ws_json_save(const char *path, const json_t *json) {
-    ws_buffer buffer;
-    json_dumpf(json, ws_buffer_open(&buffer), JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    fputc('\n', buffer.stream);
-    return ws_buffer_save(&buffer, path);
-}
-
 /* A fingerprint alone will do, for an entry that is typed. */
 static ws_status check_entry(const json_t *entry) {
     uint64_t fingerprint = 0;

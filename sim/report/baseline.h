@@ -2,18 +2,13 @@
 #pragma once
 
 #include "campaign/cause.h"
-
-#include <jansson.h>
+#include "report/json.h"
 
 #define WS_BASELINE_VERSION 1
 
 /* What a finding needs beside its `kind` and `needs` to give its cause back. */
 json_t *ws_cause_json(const ws_cause *cause);
 ws_status ws_cause_of_finding(const json_t *finding, ws_cause *cause);
-
-/* Reads one JSON object. Messages name the file and the line. */
-ws_status ws_json_load(const char *path, json_t **json);
-ws_status ws_json_save(const char *path, const json_t *json);
 
 /* A baseline is an array of findings, cut down to what identifies them. NULL is an empty one. */
 ws_status ws_baseline_load(const char *path, json_t **baseline);

@@ -87,8 +87,7 @@ json_t *ws_remarks_json(const ws_comparison *c, size_t trial, const ws_standing 
     json_t *remarks = json_array();
     for (ws_kind kind = 0; kind < WS_KINDS; kind++)
         if (totals->found[kind])
-            remark(remarks, ws_kind_names[kind],
-                   ws_format("%s.", gists[kind] ? gists[kind] : "see its trace"));
+            remark(remarks, ws_kind_names[kind], ws_format("%s.", gists[kind]));
     remark_on_waste(remarks, totals);
     remark_on_victim(remarks, c, trial, standings);
     if (skipped)

@@ -10,24 +10,6 @@
 
 enum { ALL_EVENTS_UP_TO = 16, LAST_EVENTS = 6, EVENTS_AFTER_DEBT = 4, EVENTS_OF_TASK = 6 };
 
-json_t *ws_json_text(const char *text) {
-    json_t *string = json_string(text);
-    if (string || !text) return string ? string : json_null();
-    char *plain = ws_copy_text(text);
-    for (char *letter = plain; *letter; letter++)
-        if (*letter & 0x80) *letter = '?';
-    string = json_string(plain);
-    free(plain);
-    return string;
-}
-
-json_t *ws_json_from_buffer(ws_buffer *buffer) {
-    char *text = ws_buffer_close(buffer);
-    json_t *string = ws_json_text(text);
-    free(text);
-    return string;
-}
-
 /* Of a long run: the end, what followed the debt, and the latest that befell the task. */
 static void choose_events(const ws_story *story, ws_kind kind, size_t end, bool *chosen) {
     const ws_entry *entries = story->recording->entries.items;
@@ -118,8 +100,4 @@ json_t *ws_bug_json(const ws_bug *bug) {
     json_object_update_missing(json, details);
     json_decref(details);
     return json;
-}
-
-json_t *ws_json_seed(uint64_t seed) {
-    return json_sprintf("%llu", (unsigned long long)seed);
 }

@@ -3,18 +3,8 @@
 #pragma once
 
 #include "campaign/bugs.h"
-#include "core/file.h"
+#include "report/json.h"
 #include "report/story.h"
-
-#include <jansson.h>
-
-/* A JSON string of any bytes: what is not UTF-8 becomes `?`. */
-json_t *ws_json_text(const char *text);
-
-json_t *ws_json_from_buffer(ws_buffer *buffer); /* Closes and frees it. */
-
-/* A string, since JSON readers lose 64-bit integers. */
-json_t *ws_json_seed(uint64_t seed);
 
 /* What the story's run shows of one kind: kind, blame, message, events, scenario and sizes. */
 json_t *ws_finding_json(const ws_story *story, ws_kind kind);

@@ -15,8 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHARDS_MAX = 1000000 };
-
 char *ws_shard_path(const ws_campaign *campaign) {
     return ws_format("%s/shard-%llu-of-%llu.json", campaign->out,
                      (unsigned long long)campaign->workload.shard,
@@ -69,12 +67,13 @@ static ws_status adopt_findings(const json_t *summary, const char *folder) {
 }
 
 static ws_status read_shard(shard *s, const char *folder) {
-    static const char *const shared[] = {"build", "options", "seed", "generator", "engine"};
+    static const char *const shared[] = {"build",     "options",  "arguments", "seed",
+                                         "generator", "strategy", "engine"};
     WS_TRY(ws_json_load(s->path, &s->summary));
     json_t *settings = settings_of(s->summary);
     s->index = ws_number_field(json_object_get(s->summary, "shard"), "index");
     s->count = ws_number_field(settings, "number of shards");
-    if (!s->index || s->index > s->count || s->count > SHARDS_MAX ||
+    if (!s->index || s->index > s->count || s->count > WS_SHARDS_MAX ||
         !json_is_array(json_object_get(s->summary, "findings")) ||
         !json_is_object(json_object_get(s->summary, "chances")) ||
         ws_parse_hex(ws_text_field(s->summary, "hash"), &s->hash) != WS_OK)
@@ -192,9 +191,9 @@ static void add_shard(json_t *whole, const json_t *part) {
 }
 
 static json_t *empty_whole(const json_t *typical) {
-    static const char *const kept[] = {"executor", "program",   "options",     "build",
-                                       "threads",  "seed",      "engine",      "memory_model",
-                                       "feedback", "generator", "instrumented"};
+    static const char *const kept[] = {
+        "executor",     "program",  "options",   "build",        "threads",   "seed",    "engine",
+        "memory_model", "feedback", "generator", "instrumented", "arguments", "strategy"};
     json_t *whole = json_object();
     for (size_t i = 0; i < WS_COUNT(kept); i++)
         if (json_object_get(typical, kept[i]))
@@ -247,13 +246,12 @@ static json_t *join(const shard_list *shards) {
     ws_buffer buffer;
     add_shards(whole, shards, typical, ws_buffer_open(&buffer));
     char *doubt = ws_buffer_close(&buffer);
+    bool found = json_array_size(json_object_get(whole, "findings")) > 0;
+    json_object_set_new(whole, "status", json_string(found ? "findings" : "clean"));
     if (*doubt) {
         doubt[buffer.size - 1] = '\0';
-        json_object_set_new(whole, "doubt", ws_json_text(doubt));
+        ws_summary_doubt(whole, doubt);
     }
-    const char *status = *doubt ? "inconclusive" : "clean";
-    if (json_array_size(json_object_get(whole, "findings"))) status = "findings";
-    json_object_set_new(whole, "status", json_string(status));
     const char *kind = NULL;
     json_t *chances = NULL;
     json_object_foreach(json_object_get(whole, "chances"), kind, chances) {

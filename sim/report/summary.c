@@ -7,15 +7,6 @@
 
 #include <string.h>
 
-const char *ws_text_field(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-uint64_t ws_number_field(const json_t *object, const char *key) {
-    return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
 static const char *thread_control(const ws_image_facts *image) {
     if (!ws_target_has_threads()) return "one thread";
     if (image->instrumented_accesses)
@@ -24,15 +15,20 @@ static const char *thread_control(const ws_image_facts *image) {
                                        : "switched at library calls only";
 }
 
+static json_t *texts_json(const ws_texts *texts) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, ws_json_text(texts->items[i]));
+    return array;
+}
+
 json_t *ws_target_json(void) {
     const ws_target *target = ws_loaded_target();
-    json_t *options = json_array();
-    for (size_t i = 0; i < target->options.count; i++)
-        json_array_append_new(options, ws_json_text(target->options.items[i]));
-    return json_pack("{so so ss ss ss}", target->is_program ? "program" : "executor",
-                     ws_json_text(target->name), "options", options, "build", ws_image()->build_id,
-                     "threads", thread_control(ws_image()), "memory_model",
-                     "sequentially consistent");
+    return json_pack("{so so so* ss ss ss}", target->is_program ? "program" : "executor",
+                     ws_json_text(target->name), "options", texts_json(&target->options),
+                     "arguments", target->is_program ? texts_json(&target->arguments) : NULL,
+                     "build", ws_image()->build_id, "threads", thread_control(ws_image()),
+                     "memory_model", "sequentially consistent");
 }
 
 /* NULL if the runs can be trusted to have been a test. */
@@ -110,6 +106,12 @@ json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *
     return summary;
 }
 
+void ws_summary_doubt(json_t *summary, const char *reason) {
+    json_object_set_new(summary, "doubt", ws_json_text(reason));
+    if (!strcmp(ws_text_field(summary, "status"), "clean"))
+        json_object_set_new(summary, "status", json_string("inconclusive"));
+}
+
 char *ws_summary_title(const json_t *summary) {
     const json_t *options = json_object_get(summary, "options");
     ws_buffer title;
@@ -124,9 +126,4 @@ ws_exit ws_summary_exit(const json_t *summary) {
     const char *status = ws_text_field(summary, "status");
     if (strcmp(status, "findings") == 0) return WS_EXIT_FINDINGS;
     return strcmp(status, "inconclusive") == 0 ? WS_EXIT_INCONCLUSIVE : WS_EXIT_CLEAN;
-}
-
-void ws_print_json(const json_t *json) {
-    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    putchar('\n');
 }

@@ -188,7 +188,8 @@ static void print_guidance(FILE *out, const json_t *summary) {
         fputs("The code gives no coverage of its own; 'wakesim build' adds that.\n", out);
 }
 
-void ws_print_totals(FILE *out, const json_t *summary) {
+/* The closing lines: the verdict, and what was and was not tested. */
+static void print_totals(FILE *out, const json_t *summary) {
     uint64_t cut_short = ws_number_field(summary, "cut_short");
     uint64_t ignored = ws_number_field(summary, "ignored");
     const json_t *untested = json_object_get(summary, "untested");
@@ -227,7 +228,7 @@ void ws_print_summary(FILE *out, const json_t *summary) {
     const json_t *findings = json_object_get(summary, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++)
         ws_print_finding(out, json_array_get(findings, i));
-    ws_print_totals(out, summary);
+    print_totals(out, summary);
 }
 
 static bool is_wasted_poll(const ws_entry *entry, const ws_entry *end) {
@@ -283,5 +284,5 @@ void ws_print_run(FILE *out, const ws_story *story, const json_t *summary, bool 
         ws_print_finding_briefly(out, json_array_get(findings, i));
         fputc('\n', out);
     }
-    ws_print_totals(out, summary);
+    print_totals(out, summary);
 }

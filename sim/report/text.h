@@ -24,9 +24,6 @@ void ws_print_finding_briefly(FILE *out, const json_t *finding);
 /* Also the scenario, the events that matter and the command to replay. */
 void ws_print_finding(FILE *out, const json_t *finding);
 
-/* The closing lines: the verdict, and what was and was not tested. */
-void ws_print_totals(FILE *out, const json_t *summary);
-
 /* The findings in full, and then the totals. */
 void ws_print_summary(FILE *out, const json_t *summary);
 

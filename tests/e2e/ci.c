@@ -169,3 +169,48 @@ TEST(guided_shards_differ_and_merge) {
     assert_status(merged, 0);
     assert_int_equal(number_field(merged.json, "runs"), 601);
 }
+
+TEST(shards_with_other_arguments_or_another_strategy_are_mismatched) {
+    const char *program = build_path("tests/programs/classics.so");
+#define SHARD(...)                                                                                 \
+    WAKESIM("explore", program, "--runs", "2", "--only", "leak", "--shard", __VA_ARGS__)
+    SHARD("1/2", "--", "reorder", "3");
+    SHARD("2/2", "--", "reorder", "3");
+    assert_status(MERGE("wakesim-out"), 0);
+    SHARD("2/2", "--", "reorder", "4");
+    assert_doubts(MERGE("wakesim-out"), "arguments");
+    SHARD("2/2", "--strategy", "pct", "--", "reorder", "3");
+    assert_doubts(MERGE("wakesim-out"), "another strategy");
+}
+
+TEST(a_shard_that_cannot_start_leaves_no_old_result) {
+    run_shards("fifo", NULL, 4);
+    assert_status(CHECK("./gone.so", "--shard", "2/4", "--out", "2"), 2);
+    assert_doubts(MERGE("1", "2", "3", "4"), "Shard 2 of 4 is missing.");
+}
+
+TEST(a_shard_whose_engine_dies_is_not_clean) {
+    write_file("bin/afl-fuzz", "#!/bin/sh\nPATH=${PATH#*:} exec afl-fuzz -E 200 \"$@\"\n");
+    assert_status(RUN("chmod", "+x", "bin/afl-fuzz"), 0);
+    setenv("PATH", test_format("bin:%s", getenv("PATH")), true);
+    assert_status(
+        WAKESIM("fuzz", "fifo", "--engine", "afl", "--jobs", "1", "--time", "1h", "--shard", "1/1"),
+        4);
+    assert_doubts(MERGE("wakesim-out"), "ended in an error");
+}
+
+TEST(ignoring_nondeterminism_hides_no_other_finding) {
+    write_file("a.wks", "task a; spawn b 200; yield; cancel b; task b; never");
+    test_result result = CHECK(plugin_path("unruly"), "-o", "habit=jitters-and-forgets", "a.wks",
+                               "--only", "missing-drop", "--runs", "3");
+    assert_status(result, 1);
+}
+
+TEST(a_linked_file_is_replaced_whole_and_the_link_stays) {
+    write_file("real/known.json", "old");
+    assert_status(RUN("sh", "-c", "ln -s real/known.json link.json && ln real/known.json old"), 0);
+    assert_status(CHECK("front-requeue", "--write-baseline", "link.json"), 0);
+    assert_contains(read_file("real/known.json"), "starvation");
+    assert_string_equal(read_file("old"), "old");
+    assert_status(RUN("test", "-L", "link.json"), 0);
+}

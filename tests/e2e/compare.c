@@ -194,3 +194,18 @@ TEST(mistakes_are_refused_with_their_cause) {
         assert_contains(result.err, cases[i][3]);
     }
 }
+
+TEST(runs_that_were_not_judged_keep_no_threshold) {
+    const char *forks = test_format("%s:habit=forks", plugin_path("unruly"));
+    write_file("a.wks", "task a; cancel b; task b; never");
+    assert_status(
+        WAKESIM("compare", forks, forks, "a.wks", "--runs", "20", "--threshold", "findings=0%"), 3);
+}
+
+TEST(the_table_is_printed_though_a_trace_cannot_be_saved) {
+    test_result result =
+        WAKESIM("compare", "fifo", "front-requeue", "--runs", "5", "--out", write_file("file", ""));
+    assert_status(result, 2);
+    assert_contains(result.out, "starvation");
+    assert_contains(result.err, "file/");
+}

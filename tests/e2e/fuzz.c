@@ -202,3 +202,11 @@ TEST(the_seed_corpus_is_clean_on_correct_executors) {
     assert_status(result, 0);
     assert_contains(result.err, "seed corpus: files: ");
 }
+
+TEST(the_harness_alone_does_not_pass_what_it_cannot_judge) {
+    test_result result =
+        RUN(build_path("wakesim-libfuzzer"), test_format("--executor=%s", plugin_path("unruly")),
+            "--option=habit=forks", "-runs=5000", "-seed=1");
+    assert_status(result, 3);
+    assert_contains(result.err, "fork");
+}

@@ -94,3 +94,29 @@ TEST(a_clean_run_can_be_saved_and_repeated) {
     assert_status(WAKESIM("run", "fifo", "--seed", "77", "--save", "t.wkt"), WS_EXIT_CLEAN);
     assert_replay("t.wkt", "reproduced", WS_EXIT_CLEAN);
 }
+
+TEST(a_run_that_was_cut_short_does_not_replay_as_clean) {
+    write_file("endless.wks", "task a; repeat forever { yield }");
+    assert_status(WAKESIM("run", "fifo", "endless.wks", "--run-size", "100", "--save", "a.wkt"), 3);
+    assert_status(WAKESIM("replay", "a.wkt", "--runs", "3"), 3);
+}
+
+TEST(a_saved_run_has_the_fingerprint_that_was_printed) {
+    test_result run = WAKESIM("run", "shared-flag", "--seed", "27", "--save", "a.wkt", "--json");
+    assert_contains(read_file("a.wkt"), text_field(finding_at(run, 0), "fingerprint"));
+    assert_status(WAKESIM("run", "fifo", "--save", "a.wkt/b.wkt"), 2);
+}
+
+TEST(a_seed_runs_again_under_its_campaigns_strategy) {
+    const char *hash = text_field(WAKESIM("check", "work-stealing", "--strategy", "lockstep",
+                                          "--ignore", "data-race", "--runs", "1", "--json")
+                                      .json,
+                                  "hash");
+    assert_string_equal(text_field(WAKESIM("run", "work-stealing", "--seed", "1", "--strategy",
+                                           "lockstep", "--ignore", "data-race", "--json")
+                                       .json,
+                                   "hash"),
+                        hash);
+    assert_string_not_equal(
+        text_field(WAKESIM("run", "work-stealing", "--seed", "1", "--json").json, "hash"), hash);
+}

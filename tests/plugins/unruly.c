@@ -27,6 +27,12 @@ static void cancel_unruly(void *self, void *handle) {
         ws_note("cancelling %s \x1b[2J \xff", handle ? "a job" : "nothing");
         puts("{ noise");
     }
+    if (strcmp(habit, "forks") == 0 && fork() == 0) _exit(0);
+    if (strcmp(habit, "jitters-and-forgets") == 0) {
+        (void)job_take_task(handle);
+        for (job *it = LIST_FIRST(&((executor *)self)->live); it; it = LIST_NEXT(it, in_live))
+            if (__builtin_parityll(__builtin_ia32_rdtsc())) push_back(it);
+    }
     if (strcmp(habit, "polls-garbage") == 0) ws_task_poll(self, NULL);
     if (strcmp(habit, "asserts") == 0 && handle)
         ws_fail("%p: %s", handle, ((job *)handle)->polling ? "it is running" : "it is not running");
