@@ -3,6 +3,7 @@
 #include "campaign/process.h"
 #include "campaign/shrink.h"
 #include "campaign/trace.h"
+#include "core/hash.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -20,18 +21,25 @@ uint32_t ws_bugs_explain(const ws_bug_list *list, const ws_cause *cause) {
     return WS_NONE;
 }
 
-/* The target's name is part of it, so that campaigns can share a folder. */
+/* The target's name and options are part of it, so that campaigns can share a folder. */
 char *ws_bug_path(const char *folder, const ws_bug *bug, const char *extension) {
-    const char *name = ws_loaded_target()->name;
+    const ws_target *target = ws_loaded_target();
+    const char *name = target->name;
     const char *file = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     char stem[40];
     snprintf(stem, sizeof stem, "%.*s",
              (int)(strrchr(file, '.') ? (size_t)(strrchr(file, '.') - file) : strlen(file)), file);
     for (char *letter = stem; *letter; letter++)
         if (!isalnum((unsigned char)*letter) && *letter != '_') *letter = '-';
-    return ws_format("%s%s%s-%.8s-%s.%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                     ws_kind_names[bug->cause.kind], ws_hex_word(bug->fingerprint).text, stem,
-                     extension);
+    uint64_t variant = 0;
+    for (size_t i = 0; i < target->options.count; i++)
+        variant = ws_hash_text(target->options.items[i], variant);
+    for (size_t i = 0; i < target->arguments.count; i++)
+        variant = ws_hash_text(target->arguments.items[i], variant);
+    return ws_format("%s%s%s-%.8s-%s%s%.*s.%s", folder,
+                     folder[strlen(folder) - 1] == '/' ? "" : "/", ws_kind_names[bug->cause.kind],
+                     ws_hex_word(bug->fingerprint).text, stem, variant ? "-" : "", variant ? 6 : 0,
+                     ws_hex_word(variant).text, extension);
 }
 
 static void save(ws_bug_list *list, ws_bug *bug) {

@@ -160,8 +160,11 @@ static void explain_timer(const account *a, ws_kind kind) {
         fprintf(a->out, ", due at %s", ws_duration_word(a->debt->event.value).text);
     }
     if (kind == WS_TIMER_EARLY)
-        fprintf(a->out, ". The executor fired it %s too soon.",
-                ws_duration_word(finding->amount).text);
+        fprintf(a->out, ". The executor fired it %s too soon.%s",
+                ws_duration_word(finding->amount).text,
+                finding->amount == 1 ? " That was its first look at the clock, which was stopped "
+                                       "there on purpose, so it may be off by much more."
+                                     : "");
     else if (kind == WS_STARVATION)
         fprintf(a->out,
                 ". The loop kept it waiting for %s while it made other callbacks. Its starvation "

@@ -312,6 +312,8 @@ bool ws_resolve_stall(void) {
                             (ws_scene.phase < WS_PHASE_DESTROYING || !ws_scene.live);
     if (ws_threads.runnable) deadline_ns = WS_MIN(deadline_ns, latest_end_of_nap(nothing_to_judge));
     if (!nothing_to_judge && deadline_ns != WS_NEVER) {
+        /* However long it has been quiet, that thread gets its turns until the slack is over. */
+        if (timer_in_hand && !between_runs) patience_ns = WS_MAX(patience_ns, next_due_ns(true));
         move_clock(WS_MIN(deadline_ns, patience_ns), !between_runs);
         if (deadline_ns <= patience_ns) return true;
     }

@@ -40,13 +40,17 @@ static void add_history(const ws_block *block, bool freed, bool in_site) {
     if (caller) ws_fault_add_line(&stack, freed ? "freed" : "allocated");
 }
 
+void ws_heap_describe_origin(const ws_block *block) {
+    add_history(block, false, false);
+}
+
 void ws_heap_describe_use(const ws_block *block, const char *verb, const ws_stack *use) {
     ws_fault_set(WS_USE_AFTER_FREE, "", "A block of %u byte%s was %s after it had been freed.",
                  block->size, ws_plural(block->size), verb);
     if (use) ws_fault_add_line(use, "%s", verb);
     /* One early free has many victims, so it is the free that tells such bugs apart. */
     add_history(block, true, true);
-    add_history(block, false, false);
+    ws_heap_describe_origin(block);
 }
 
 void ws_heap_describe_leak(const ws_block *block, size_t block_count, size_t bytes) {

@@ -11,6 +11,8 @@ void ws_heap_remember_stack(const ws_block *block);
 void ws_heap_describe_use(const ws_block *block, const char *verb, const ws_stack *use);
 void ws_heap_describe_leak(const ws_block *block, size_t block_count, size_t bytes);
 
+void ws_heap_describe_origin(const ws_block *block); /* Adds to the fault. */
+
 _Noreturn void ws_heap_bad_free(const void *pointer);
 
 /* Ends the run if the address is in a freed block. */

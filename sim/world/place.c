@@ -112,6 +112,57 @@ static int number_of(Dwarf_Die *die, unsigned name) {
     return (int)number;
 }
 
+static bool has_no_name(Dwarf_Die *die) {
+    int tag = dwarf_tag(die);
+    const char *name = dwarf_diename(die);
+    return (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
+           (!name || *name == '<' || *name == '.');
+}
+
+static uint64_t position_of(Dwarf_Die *die) {
+    return (uint64_t)number_of(die, DW_AT_decl_line) << 32 |
+           (uint32_t)number_of(die, DW_AT_decl_column);
+}
+
+static unsigned count_lambdas_before(Dwarf_Die *scope, uint64_t position) {
+    unsigned count = 0;
+    Dwarf_Die die;
+    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        if (dwarf_tag(&die) == DW_TAG_lexical_block) count += count_lambdas_before(&die, position);
+        count += has_no_name(&die) && position_of(&die) < position;
+    }
+    return count;
+}
+
+/* Every lambda or closure has much the same name, so bugs in two would share a fingerprint. It is
+ * named by what encloses it instead, and not by its line, which any edit would change. */
+static char *function_name(Dwarf_Die *function) {
+    const char *name = dwarf_diename(function);
+    if (!name) name = "?";
+    if (*name != '{' && strncmp(name, "operator()", 10) != 0)
+        return ws_format(
+            "%.*s", (int)(strncmp(name, "operator", 8) ? strcspn(name, "<") : strlen(name)), name);
+    Dwarf_Die declared = *function;
+    Dwarf_Attribute link;
+    while (dwarf_attr(&declared, DW_AT_abstract_origin, &link) ||
+           dwarf_attr(&declared, DW_AT_specification, &link))
+        if (!dwarf_formref_die(&link, &declared)) break;
+    Dwarf_Die *scopes = NULL;
+    int count = dwarf_getscopes_die(&declared, &scopes);
+    bool is_lambda = count > 2 && has_no_name(&scopes[1]);
+    int outer = is_lambda ? 2 : 1;
+    while (outer < count && dwarf_tag(&scopes[outer]) == DW_TAG_lexical_block) outer++;
+    char *enclosing = outer < count - 1 ? function_name(&scopes[outer]) : ws_copy_text("");
+    const char *joint = *enclosing ? "::" : "";
+    char *full = is_lambda
+                     ? ws_format("%s%slambda#%u", enclosing, joint,
+                                 1 + count_lambdas_before(&scopes[outer], position_of(&scopes[1])))
+                     : ws_format("%s%s%.*s", enclosing, joint, (int)strcspn(name, "<"), name);
+    free(enclosing);
+    free(scopes);
+    return full;
+}
+
 static const ws_place *from_debug_info(const ws_module *module, Dwfl_Module *debug, uintptr_t pc) {
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = NULL;
@@ -132,10 +183,7 @@ static const ws_place *from_debug_info(const ws_module *module, Dwfl_Module *deb
     const ws_place *innermost = NULL;
     const ws_place **link = &innermost;
     while (count--) {
-        const char *name = dwarf_diename(&chain[count]);
-        if (!name) name = "?";
-        size_t length = strncmp(name, "operator", 8) ? strcspn(name, "<") : strlen(name);
-        ws_place *place = new_place(module, ws_format("%.*s", (int)length, name), file, line);
+        ws_place *place = new_place(module, function_name(&chain[count]), file, line);
         *link = place;
         link = &place->caller;
         file = dwarf_filesrc(files, (size_t)number_of(&chain[count], DW_AT_call_file), NULL, NULL);

@@ -1,7 +1,7 @@
 #include "world/race.h"
 
-#include "world/arena.h"
 #include "world/fault.h"
+#include "world/heap_fault.h"
 #include "world/module.h"
 #include "world/shadow.h"
 #include "world/vector_clock.h"
@@ -54,10 +54,7 @@ WS_COLD static void report(uintptr_t address, uint64_t earlier, uint32_t earlier
     ws_fault_add_line(&first, "thread %u %s", thread_of(earlier), verb_for(earlier));
     ws_fault_add_line(&second, "thread %u %s", ws_threads.current, verb_for(access));
     const ws_block *block = ws_arena_find(address);
-    if (block) {
-        ws_stack allocation = ws_stack_of_call(block->allocated_at);
-        ws_fault_add_line(&allocation, "allocated");
-    }
+    if (block) ws_heap_describe_origin(block);
     ws_world_stop(WS_STOP_FAULT);
 }
 

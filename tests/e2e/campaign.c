@@ -216,3 +216,21 @@ TEST(an_ordinary_campaign_and_a_refusal_fit_under_caps) {
                   WS_EXIT_INCONCLUSIVE);
 }
 #endif
+
+TEST(a_root_must_be_dropped_before_block_on_returns) {
+    test_result result = WAKESIM("run", plugin_path("unruly"), "-o", "habit=keeps-root",
+                                 write_file("a.wks", "root main; yield"));
+    assert_status(result, 1);
+    assert_contains(result.out, "missing-drop");
+    assert_contains(result.out, "keeping main");
+}
+
+TEST(campaigns_with_other_options_keep_their_own_traces) {
+    test_result first = WAKESIM("check", "shared-flag", "--runs", "99", "--json");
+    test_result second =
+        WAKESIM("check", "shared-flag", "-o", "clear=poll", "--runs", "99", "--json");
+    assert_string_equal(text_field(finding_at(first, 0), "fingerprint"),
+                        text_field(finding_at(second, 0), "fingerprint"));
+    assert_string_not_equal(text_field(finding_at(first, 0), "trace"),
+                            text_field(finding_at(second, 0), "trace"));
+}

@@ -176,3 +176,10 @@ TEST(a_replay_stops_under_gdb_with_every_stack) {
     assert_contains(early.out, "Simulated thread 1 has not begun");
     assert_contains(early.out, "exited");
 }
+
+TEST(races_in_two_lambdas_are_two_bugs) {
+    test_result first = EXPLORE("lambdas", "20", "--write-baseline", "known.json");
+    assert_contains(first.out, "main::lambda#1");
+    expect(EXPLORE("lambdas", "20", "--baseline", "known.json", "--", "x"), "data-race",
+           "main::lambda#2");
+}

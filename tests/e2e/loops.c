@@ -67,6 +67,13 @@ TEST(a_worker_that_is_slow_to_reach_a_timer_is_not_parked) {
         WS_EXIT_CLEAN);
 }
 
+TEST(nor_is_the_clock_moved_past_it_after_a_long_quiet) {
+    write_file("nap.wks", "task a; sleep 150ms\n");
+    test_result result = WAKESIM("run", loop_path("workers"), "nap.wks", "-o", "with=dawdles");
+    assert_status(result, WS_EXIT_CLEAN);
+    assert_lacks(result.out, "\n152.");
+}
+
 TEST(a_loop_is_not_blamed_for_time_that_passed_before_it_was_run) {
     write_file("nap.wks", "task a; sleep 10ms; sleep 1ms\n");
     assert_status(

@@ -42,8 +42,20 @@ static void cancel_unruly(void *self, void *handle) {
         local_cancel(self, handle);
 }
 
+static void block_on_unruly(void *self, ws_task *root) {
+    if (strcmp(ws_option("habit", ""), "keeps-root") != 0) {
+        local_block_on(self, root);
+        return;
+    }
+    job *it = admit(self, root);
+    ws_waker waker = job_waker(it);
+    ws_note("keeping %s", ws_task_name(root));
+    while (ws_task_poll(root, &waker) != WS_READY) continue;
+}
+
 const ws_executor *wakesim_executor(void) {
     static ws_executor table = {LOCAL_EXECUTOR, .name = "unruly"};
     table.cancel = cancel_unruly;
+    table.block_on = block_on_unruly;
     return &table;
 }
