@@ -44,7 +44,8 @@ static WS_NOINLINE bool counts_among_threads(void) {
     if (fairness.poller != ws_threads.current) fairness.round_robin = false;
     bool fair = ws_threads.runnable == 1 || fairness.fair_round != ws_threads.fair_rounds;
     fairness.fair_round = ws_threads.fair_rounds;
-    return fair;
+    /* Nor has a thread that is held by a slow task, with a queue of its own perhaps. */
+    return fair && !ws_scene.working && !ws_scene.lock_waiters;
 }
 
 static WS_INLINE void on_poll(uint8_t state, ws_task *task) {

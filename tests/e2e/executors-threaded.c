@@ -36,3 +36,7 @@ TEST(a_worker_that_is_held_up_on_its_way_to_a_timed_park_is_not_blamed) {
                           write_file("a.wks", "task a; blocking 3ms; task b; sleep 5ms")),
                   WS_EXIT_CLEAN);
 }
+
+TEST(waiting_behind_a_slow_poll_on_its_own_worker_is_not_starvation) {
+    assert_pool_is_clean("with=pinned", "task a; compute 9ms; task b; yield 800; task c; yield");
+}

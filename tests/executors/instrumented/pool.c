@@ -3,7 +3,7 @@
 // clang-format off
 #define VARIANTS(X)                                                                                \
     X(wakes_all) X(timed_park) X(four_workers) X(short_park) X(yields_before_park)                 \
-    X(block_on) X(own_timers) X(slow_to_arm) X(parks_for_a_length)                                 \
+    X(block_on) X(own_timers) X(slow_to_arm) X(parks_for_a_length) X(pinned)                       \
     X(unlocks_before_wait) X(settles_in_two_steps) X(queues_while_running) X(cancels_in_two_steps) \
     X(waits_once) X(closes_without_lock) X(locks_in_both_orders) X(splits_decrement)               \
     X(counts_outside_lock)
@@ -23,6 +23,7 @@ typedef enum { IDLE, QUEUED, RUNNING, NOTICED, ENDED } cell_state;
 typedef struct cell {
     ws_task *task;
     cell_state state;
+    const void *worker; /* Its own, if tasks are pinned. */
     bool cancelled, dropped;
     atomic_uint references;
     TAILQ_ENTRY(cell) link;
@@ -47,7 +48,8 @@ static LIST_HEAD(, timer) timers;
 static bool timers_are_watched;
 static atomic_bool closed;
 static pthread_t workers[4];
-static unsigned worker_count, ended_count;
+static char worker_names[4];
+static unsigned worker_count, spawned_count, ended_count;
 
 static void *retain(void *data) {
     atomic_fetch_add_explicit(&((cell *)data)->references, 1, memory_order_relaxed);
@@ -68,7 +70,7 @@ static void set_state(cell *it, cell_state state) {
     if (state == IDLE) TAILQ_INSERT_TAIL(&idle, it, link);
     if (state != QUEUED) return;
     TAILQ_INSERT_TAIL(&queue, it, link);
-    (WITH(wakes_all) ? pthread_cond_broadcast : pthread_cond_signal)(&work_arrived);
+    (WITH(wakes_all) || WITH(pinned) ? pthread_cond_broadcast : pthread_cond_signal)(&work_arrived);
 }
 
 /* The gap that turns one critical section into two. */
@@ -197,23 +199,29 @@ static void poll_cell(cell *it) {
     pthread_mutex_lock(&mutex);
 }
 
-static void *work(void *unused) {
+static cell *next_for(const void *worker) {
+    cell *it = TAILQ_FIRST(&queue);
+    while (it && WITH(pinned) && it->worker != worker) it = TAILQ_NEXT(it, link);
+    return it;
+}
+
+static void *work(void *worker) {
     pthread_mutex_lock(&mutex);
     while (!closed) {
         if (!LIST_EMPTY(&timers) && fire_timer(now_ns())) continue;
-        if (TAILQ_EMPTY(&queue)) {
+        if (!next_for(worker)) {
             park();
             if (!WITH(waits_once) || closed) continue;
         }
-        poll_cell(TAILQ_FIRST(&queue));
+        poll_cell(next_for(worker));
     }
     pthread_mutex_unlock(&mutex);
-    return unused;
+    return NULL;
 }
 
 static void *create(void) {
     for (; worker_count < (WITH(four_workers) ? 4 : 2); worker_count++)
-        pthread_create(&workers[worker_count], NULL, work, NULL);
+        pthread_create(&workers[worker_count], NULL, work, &worker_names[worker_count]);
     return NULL;
 }
 
@@ -228,6 +236,7 @@ static void *spawn(void *self, ws_task *task) {
         end_and_unlock(it);
         return it;
     }
+    it->worker = &worker_names[spawned_count++ % 2];
     set_state(it, QUEUED);
     pthread_mutex_unlock(&mutex);
     return it;
