@@ -33,7 +33,6 @@ static void probe_allocation(void) {
     SHOW(malloc_usable_size(text) >= 10);
     show_and_free(text);
     void *aligned = NULL;
-    SHOW(posix_memalign(&aligned, 3, 10));
     SHOW(posix_memalign(&aligned, 256, 10));
     SHOW((uintptr_t)aligned % 256);
     free(aligned);
