@@ -20,6 +20,8 @@
 #define TICK_LEAST_NS (100 * WS_US)
 #define TICK_MOST_NS (50 * WS_MS)
 #define RETRY_NS (25 * WS_US)
+#define RETRY_GROWTH_NS UINT64_C(100) /* Where a signal takes long, the code must still move on.   \
+                                       */
 #define BLOCKED_LEAST_NS (200 * WS_MS)
 
 enum { TICKS_PER_PATIENCE = 4, RETRIES_MAX = 2000 };
@@ -27,7 +29,7 @@ enum { TICKS_PER_PATIENCE = 4, RETRIES_MAX = 2000 };
 static uint64_t patience = WS_SECOND;
 static timer_t timer;
 static bool timer_exists;
-static volatile sig_atomic_t ticking;
+static volatile sig_atomic_t ticking, armed;
 static uint64_t meals;
 
 static struct {
@@ -88,15 +90,21 @@ static uint64_t judge(void *context) {
     /* Elsewhere it may be inside malloc or stdio, which the host still needs. */
     uintptr_t pc = ws_cpu_pc(context);
     if (ws_module_at(pc) || ++stall.retries > RETRIES_MAX) report_hang(pc);
-    return RETRY_NS;
+    return RETRY_NS + stall.retries * RETRY_GROWTH_NS;
 }
 
 static void on_tick(int number, siginfo_t *info, void *context) {
-    (void)number, (void)info;
+    (void)info;
     int saved_errno = errno;
     ticking = false;
-    if (ws_simulating() && patience != WS_NEVER) {
-        tick_in(judge(context));
+    if (armed && patience != WS_NEVER) {
+        uint64_t delay_ns = ws_simulating() ? judge(context) : tick_ns();
+        /* Until this handler returns, or on a slow machine the ticks would pile up on its stack. */
+        sigset_t set;
+        sigemptyset(&set);
+        sigaddset(&set, number);
+        sigprocmask(SIG_BLOCK, &set, NULL);
+        tick_in(delay_ns);
         ticking = true;
     }
     errno = saved_errno;
@@ -124,7 +132,12 @@ WS_COLD static void start_ticking(void) {
 }
 
 void ws_watchdog_arm(void) {
+    armed = true; /* First, so that no tick from here on is the last. */
     if (WS_UNLIKELY(!ticking)) start_ticking();
+}
+
+void ws_watchdog_disarm(void) {
+    armed = false;
 }
 
 void ws_watchdog_feed(void) {

@@ -49,6 +49,7 @@ ws_stop ws_world_run(void) {
     ws_modules_share(true);
     ws_scheduler_resume();
     ws_modules_share(false);
+    ws_watchdog_disarm();
     if (outcome != WS_STOP_IDLE || !ws_scheduler.finished) return outcome;
 
     /* Uninstrumented code can write to freed memory unseen, but not without a trace. */

@@ -2,12 +2,17 @@
 #include "support/test.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { COMMAND_MS_MAX = 400 * 1000 };
 
 static char *take_output(int descriptor) {
     char *text = read_file(test_format("/proc/self/fd/%d", descriptor));
@@ -28,6 +33,18 @@ static int open_capture(void) {
     return descriptor;
 }
 
+/* CTest's own limit would not say which command was stuck. A soak takes as long as it takes. */
+static int wait_for(pid_t child, const char *command) {
+    struct pollfd ended = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN, 0};
+    bool stuck = ended.fd >= 0 && !getenv("WAKESIM_SOAK") && !poll(&ended, 1, COMMAND_MS_MAX);
+    close(ended.fd);
+    if (stuck) kill(child, SIGKILL);
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    if (stuck) fail_msg("still running after %d s: %s", COMMAND_MS_MAX / 1000, command);
+    return status;
+}
+
 test_result run_command(const char *const *arguments) {
     size_t count = 0;
     while (arguments[count]) count++;
@@ -46,8 +63,7 @@ test_result run_command(const char *const *arguments) {
     posix_spawn_file_actions_destroy(&actions);
     if (error) fail_msg("cannot start %s: %s", result.command, strerror(error));
 
-    int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
+    int status = wait_for(child, result.command);
     result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     result.out = take_output(out);
     result.err = take_output(err);
