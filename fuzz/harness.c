@@ -6,6 +6,7 @@
 #include "report/finding.h"
 #include "report/text.h"
 #include "world/crash.h"
+#include "world/strategy.h"
 #include "world/world.h"
 
 #include <errno.h>
@@ -69,7 +70,7 @@ static ws_status join_campaign(void) {
         settings.job >= (size - sizeof *board) / sizeof *slot)
         return ws_error(WS_ERR_INPUT, "%s is not a campaign's board", settings.board);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return WS_OK;
+    return ws_strategy_select(board->strategy);
 }
 
 static void stand_alone(void) {

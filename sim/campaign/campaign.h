@@ -37,6 +37,7 @@ typedef struct {
 
 void ws_totals_count(ws_totals *totals, const ws_outcome *outcome, uint32_t kinds);
 ws_totals ws_totals_of(const ws_recording *recording);
+bool ws_polled_nothing(const ws_totals *totals); /* Never so of a program, which has no tasks. */
 void ws_totals_add(ws_totals *totals, const ws_totals *more);
 
 typedef struct {
@@ -53,7 +54,8 @@ typedef struct {
     uint64_t jobs;    /* 0 for every core. */
     uint32_t kinds;   /* The findings that count. */
     const char *out;  /* The folder for traces, or NULL. */
-    bool exhaustive;  /* In place of seeds, on one worker: see search.h. */
+    const char *strategy; /* The one that has been selected, or NULL. */
+    bool exhaustive;      /* In place of seeds, on one worker: see search.h. */
     uint64_t bound;
     /* Both optional. The first says whether a new bug ends the campaign. */
     ws_bug_test *stops_at;

@@ -200,6 +200,8 @@ static void set_board(foreman *f, const char *path) {
     f->board->generator = workload->generator;
     f->board->kinds = f->campaign->kinds;
     f->board->feedback = f->settings->feedback;
+    snprintf(f->board->strategy, sizeof f->board->strategy, "%s",
+             f->campaign->strategy ? f->campaign->strategy : "portfolio");
     f->board->campaign = getpid();
     for (size_t job = 0; job < f->jobs; job++) {
         f->board->slots[job].quota =

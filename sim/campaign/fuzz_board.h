@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     ws_generator_settings generator;
     uint32_t kinds, feedback;
+    char strategy[16];
     int campaign;      /* Its process, for SIGCHLD to wake. */
     _Atomic bool stop; /* No more is run. */
     _Atomic bool hangs;

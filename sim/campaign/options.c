@@ -1,15 +1,14 @@
 #include "campaign/options.h"
 
+#include "campaign/campaign.h"
 #include "campaign/process.h"
-#include "campaign/run.h"
 #include "core/words.h"
-#include "scenario/generate.h"
 #include "world/world.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { OPTIONS_MAX = 64, PROBE_RUNS = 4000 };
+enum { OPTIONS_MAX = 64, PROBE_RUNS = 4000, PROBE_RUNS_OF_PROGRAM = 20 };
 
 static struct {
     char *name;
@@ -98,10 +97,11 @@ ws_status ws_options_refusal(void) {
 static void probe(void *context) {
     (void)context;
     ws_scenario scenario = {0};
-    ws_hangs_are_expected(true);
-    for (uint64_t seed = 1; seed <= PROBE_RUNS && !all_are_read() && !*use->refusal; seed++) {
-        ws_generate(&scenario, seed, &(ws_generator_settings){0});
-        ws_run(&scenario, &(ws_choice_source){WS_CHOICES_ALL, seed, NULL});
+    uint64_t runs = ws_loaded_target()->is_program ? PROBE_RUNS_OF_PROGRAM : PROBE_RUNS;
+    const char *path = NULL;
+    for (uint64_t seed = 1; seed <= runs && !all_are_read() && !*use->refusal; seed++) {
+        ws_run(ws_workload_scenario(&(ws_workload){0}, seed, &scenario, &path),
+               &(ws_choice_source){WS_CHOICES_ALL, seed, NULL});
     }
 }
 

@@ -136,8 +136,7 @@ static ws_status load_executor(const char *name) {
     WS_TRY(ws_options_refusal());
     WS_TRY(status);
     if (!problem) problem = problem_with_table(&ws_stage.executor);
-    if (problem) return ws_error(WS_ERR_INPUT, "%s: %s", name, problem);
-    return ws_options_check_use();
+    return problem ? ws_error(WS_ERR_INPUT, "%s: %s", name, problem) : WS_OK;
 }
 
 ws_status ws_target_load(const ws_target *target) {
@@ -148,6 +147,15 @@ ws_status ws_target_load(const ws_target *target) {
         ws_world.heap_bytes_max = HEAP_BYTES_PER_TASK * ws_run_size;
     WS_TRY(locate(target));
     WS_TRY(ws_options_set(target));
-    return target->is_program ? ws_program_load(loaded_path, &target->arguments)
-                              : load_executor(target->name);
+    WS_TRY(target->is_program ? ws_program_load(loaded_path, &target->arguments)
+                              : load_executor(target->name));
+    return ws_options_check_use();
+}
+
+ws_status ws_target_check_can_run(const ws_scenario *scenario) {
+    if (ws_stage.executor.spawn || scenario->root != WS_NONE || !scenario->actors.count)
+        return WS_OK;
+    return ws_error(WS_ERR_INPUT,
+                    "it has no 'root', and nothing else runs on %s, which has no 'spawn'",
+                    loaded->name);
 }

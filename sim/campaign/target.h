@@ -23,6 +23,9 @@ typedef struct {
 /* Loads and checks it, its options too. The target must outlast the process's runs. */
 ws_status ws_target_load(const ws_target *target);
 
+/* Refuses a scenario of which the loaded executor could run nothing. */
+ws_status ws_target_check_can_run(const ws_scenario *scenario);
+
 const ws_target *ws_loaded_target(void);
 const ws_target_driver *ws_loaded_driver(void);
 const char *ws_loaded_path(void);

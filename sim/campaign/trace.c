@@ -100,7 +100,8 @@ ws_status ws_trace_load_target(ws_trace *trace, const char *executor, const ws_t
     for (size_t i = 0; options && i < options->count; i++)
         WS_PUSH(&target->options, options->items[i]);
     if (trace->run_size) ws_run_size = trace->run_size;
-    return ws_target_load(target);
+    WS_TRY(ws_target_load(target));
+    return executor ? ws_target_check_can_run(&trace->run.scenario) : WS_OK;
 }
 
 void ws_trace_free(ws_trace *trace) {

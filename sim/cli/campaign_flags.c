@@ -14,7 +14,6 @@
 enum { BOUND_MAX = 1000000 };
 
 static ws_campaign settings = {.out = "wakesim-out"};
-static const char *strategy;
 static const char *html_folder;
 static uint32_t only_kinds, ignored_kinds;
 static bool fail_fast, progress_is_shown;
@@ -38,6 +37,8 @@ const ws_flag ws_campaign_flags[] = {
     {"jobs", "J", "Worker processes. Default: one for each core.", ws_read_jobs, &settings.jobs,
      'j'},
     {"shard", "I/N", "Take every Nth seed, from the Ith.", read_shard, &ws_cli_workload, 0},
+    {"strategy", "NAME", "How to pick threads: uniform, rare, pct, pos, surw or lockstep.",
+     ws_read_strategy, NULL, 0},
     {"out", "DIR", "The folder for traces. Default wakesim-out.", ws_read_text,
      (void *)&settings.out, 0},
     {"html", "DIR", "Write a timeline page for each finding there.", ws_read_text,
@@ -52,7 +53,7 @@ const ws_flag ws_campaign_flags[] = {
 
 ws_status ws_read_strategy(const char *text, void *unused) {
     (void)unused;
-    strategy = text;
+    settings.strategy = text;
     return ws_strategy_select(text);
 }
 
@@ -61,9 +62,7 @@ static ws_status read_bound(const char *text, void *target) {
     return ws_parse_number(text, 0, BOUND_MAX, target);
 }
 
-const ws_flag ws_schedule_flags[] = {
-    {"strategy", "NAME", "How to pick threads: uniform, rare, pct, pos, surw or lockstep.",
-     ws_read_strategy, NULL, 0},
+const ws_flag ws_search_flags[] = {
     {"exhaustive", "N", "Try every schedule with up to N preemptions, for up to a minute.",
      read_bound, &settings.bound, 0},
     {0}};
@@ -71,7 +70,7 @@ const ws_flag ws_schedule_flags[] = {
 static ws_status check_search(const ws_invocation *invocation) {
     if (!ws_cli_target.is_program && invocation->operands.count < 2)
         return ws_error(WS_ERR_INPUT, "--exhaustive needs scenario files to search");
-    if (strategy || ws_cli_workload.shard_count)
+    if (settings.strategy || ws_cli_workload.shard_count)
         return ws_error(WS_ERR_INPUT,
                         "--exhaustive uses no seeds, so it takes no --strategy or --shard");
     if (!settings.time_ns && !ws_cli_workload.runs) settings.time_ns = 60 * WS_SECOND;
@@ -128,7 +127,8 @@ ws_exit ws_cli_conclude(const ws_campaign *campaign, ws_campaign_result *result,
     json_t *summary = ws_campaign_json(campaign, result);
     json_object_set_new(summary, "shrinking_cpu_seconds",
                         json_real((double)result->bugs.cpu_ns / (double)WS_SECOND));
-    if (strategy) json_object_set_new(summary, "strategy", json_string(strategy));
+    if (campaign->strategy)
+        json_object_set_new(summary, "strategy", json_string(campaign->strategy));
     if (*ws_text_field(extra, "doubt")) ws_summary_doubt(summary, ws_text_field(extra, "doubt"));
     if (extra) json_object_update_new(summary, extra);
     ws_status saved = save_shard(campaign, summary);

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 extern const ws_flag ws_campaign_flags[];
-extern const ws_flag ws_schedule_flags[]; /* --strategy and --exhaustive. */
+extern const ws_flag ws_search_flags[]; /* --exhaustive. */
 ws_flag_reader ws_read_strategy;
 
 /* Loads the target and the scenarios, and returns the campaign that the flags describe. */

@@ -11,6 +11,6 @@ const ws_command ws_command_check = {
                "  wakesim check ./mine.so --time 10m --seed 5000000",
     .operands_min = 1,
     .operands_max = SIZE_MAX,
-    .flags = {ws_campaign_flags, ws_report_flags, ws_schedule_flags, ws_generator_flags,
+    .flags = {ws_campaign_flags, ws_report_flags, ws_search_flags, ws_generator_flags,
               ws_target_flags},
     .run = ws_cli_run_campaign};

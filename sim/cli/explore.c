@@ -20,5 +20,5 @@ const ws_command ws_command_explore = {
     .operands_min = 1,
     .operands_max = 1,
     .passes_on = true,
-    .flags = {ws_campaign_flags, ws_report_flags, ws_schedule_flags, ws_target_flags},
+    .flags = {ws_campaign_flags, ws_report_flags, ws_search_flags, ws_target_flags},
     .run = explore};

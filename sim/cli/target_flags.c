@@ -3,7 +3,6 @@
 #include "core/words.h"
 #include "scenario/parse.h"
 #include "scenario/pool.h"
-#include "scenario/scene.h"
 
 ws_target ws_cli_target;
 ws_workload ws_cli_workload = {.first_seed = 1};
@@ -46,13 +45,10 @@ static ws_status load_scenarios(const char *const *paths, size_t count) {
 }
 
 static ws_status check_scenarios_can_run(void) {
-    for (size_t i = 0; i < ws_cli_workload.given.count && !ws_stage.executor.spawn; i++) {
+    for (size_t i = 0; i < ws_cli_workload.given.count; i++) {
         const ws_given_scenario *given = &ws_cli_workload.given.items[i];
-        if (given->scenario.root == WS_NONE)
-            return ws_error(
-                WS_ERR_INPUT,
-                "%s: it has no 'root', and nothing else runs on %s, which has no 'spawn'",
-                given->path, ws_cli_target.name);
+        if (ws_target_check_can_run(&given->scenario) != WS_OK)
+            return ws_error(WS_ERR_INPUT, "%s: %s", given->path, ws_error_message());
     }
     return WS_OK;
 }

@@ -5,8 +5,6 @@
 #include "world/race.h"
 #include "world/spin.h"
 
-#include <string.h>
-
 WS_NOINLINE static void step_at(const void *address, size_t size, bool writes, uintptr_t caller) {
     /* Another thread rarely sees this one's stack, and its own step will do when it does. */
     if (ws_range_has(ws_self->fiber->stack, (uintptr_t)address))
@@ -25,7 +23,7 @@ static WS_INLINE void on_access(const void *address, size_t size, bool writes, u
     if (ws_race_tracking) ws_race_access(address, size, writes, caller);
 }
 
-WS_NOINLINE static void on_range(const void *address, size_t size, bool writes, uintptr_t caller) {
+WS_NOINLINE void ws_on_range(const void *address, size_t size, bool writes, uintptr_t caller) {
     if (size) on_access(address, size, writes, caller);
 }
 
@@ -35,14 +33,14 @@ WS_NOINLINE static void on_range(const void *address, size_t size, bool writes, 
         handler(address, size, writes, WS_CALLER);                                                 \
     }
 #define RARE_ACCESSES(prefix, size)                                                                \
-    ACCESS(on_range, prefix##volatile_read##size, size, false)                                     \
-    ACCESS(on_range, prefix##volatile_write##size, size, true)                                     \
-    ACCESS(on_range, prefix##read_write##size, size, true)
+    ACCESS(ws_on_range, prefix##volatile_read##size, size, false)                                  \
+    ACCESS(ws_on_range, prefix##volatile_write##size, size, true)                                  \
+    ACCESS(ws_on_range, prefix##read_write##size, size, true)
 #define ACCESSES(size)                                                                             \
     ACCESS(on_access, read##size, size, false)                                                     \
     ACCESS(on_access, write##size, size, true)                                                     \
-    ACCESS(on_range, unaligned_read##size, size, false)                                            \
-    ACCESS(on_range, unaligned_write##size, size, true)                                            \
+    ACCESS(ws_on_range, unaligned_read##size, size, false)                                         \
+    ACCESS(ws_on_range, unaligned_write##size, size, true)                                         \
     RARE_ACCESSES(, size)                                                                          \
     RARE_ACCESSES(unaligned_, size)
 
@@ -51,33 +49,19 @@ ACCESSES(2)
 ACCESSES(4)
 ACCESSES(8)
 ACCESSES(16)
-ACCESS(on_range, vptr_read, sizeof(void *), false)
+ACCESS(ws_on_range, vptr_read, sizeof(void *), false)
 
 /* A destructor begins by storing the pointer that is there already, which harms nobody. */
 WS_TSAN_HOOK(void, vptr_update, void *const *address, const void *table) {
-    if (*address != table) on_range(address, sizeof *address, true, WS_CALLER);
+    if (*address != table) ws_on_range(address, sizeof *address, true, WS_CALLER);
 }
 
 WS_TSAN_HOOK(void, read_range, const void *address, size_t size) {
-    on_range(address, size, false, WS_CALLER);
+    ws_on_range(address, size, false, WS_CALLER);
 }
 
 WS_TSAN_HOOK(void, write_range, const void *address, size_t size) {
-    on_range(address, size, true, WS_CALLER);
-}
-
-WS_TSAN_HOOK(void *, memmove, void *to, const void *from, size_t size) {
-    on_range(from, size, false, WS_CALLER);
-    on_range(to, size, true, WS_CALLER);
-    return memmove(to, from, size);
-}
-
-__attribute__((visibility("default"), used, alias("__tsan_memmove"))) void *
-hook_memcpy(void *to, const void *from, size_t size) __asm__("__tsan_memcpy");
-
-WS_TSAN_HOOK(void *, memset, void *to, int byte, size_t size) {
-    on_range(to, size, true, WS_CALLER);
-    return memset(to, byte, size);
+    ws_on_range(address, size, true, WS_CALLER);
 }
 
 /* The annotations by which code tells ThreadSanitizer of an order that it cannot see. */
@@ -97,8 +81,3 @@ IGNORED(func_exit)
 IGNORED(ignore_thread_begin)
 IGNORED(ignore_thread_end)
 IGNORED(atomic_signal_fence)
-
-const ws_import ws_accesses_imports[] = {WS_MODEL_AS(__tsan_memcpy, hook_memmove),
-                                         WS_MODEL_AS(__tsan_memmove, hook_memmove),
-                                         WS_MODEL_AS(__tsan_memset, hook_memset),
-                                         {0}};

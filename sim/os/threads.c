@@ -59,11 +59,19 @@ int ws_pthread_create(ws_pthread **created, const pthread_attr_t *attributes,
     return 0;
 }
 
+/* glibc has freed its record by then, and may have given it to another thread. */
+static void check_not_joined(const ws_pthread *thread, const char *verb) {
+    if (thread->joined)
+        ws_crash("use of a joined thread", "Thread %u was %s after it had been joined.",
+                 thread->number, verb);
+}
+
 static int join(ws_pthread *thread, void **result, uint64_t deadline_ns) {
     if (!ws_arena_has(thread)) return ESRCH;
     if (thread == ws_pthread_self()) return EDEADLK;
-    if (thread->detached || thread->joined) return EINVAL;
+    if (thread->detached) return EINVAL;
     if (!ws_thread_join_until(thread->number, deadline_ns)) return ETIMEDOUT;
+    check_not_joined(thread, "joined again");
     thread->joined = true;
     if (result) *result = thread->value;
     thread->value = NULL;
@@ -92,6 +100,7 @@ static int model_pthread_timedjoin_np(ws_pthread *thread, void **result,
 int ws_pthread_detach(ws_pthread *thread) {
     if (!ws_arena_has(thread)) return ESRCH;
     if (thread->detached) return EINVAL;
+    check_not_joined(thread, "detached");
     thread->detached = true;
     return 0;
 }

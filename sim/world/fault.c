@@ -15,6 +15,7 @@ static ws_fault fault;
 static struct {
     size_t site_count, line_count;
     bool outermost;
+    ws_stack ending;
     ws_stack sites[SITES_MAX];
     struct {
         ws_stack stack;
@@ -26,7 +27,7 @@ static struct {
 
 WS_PRINTF(3, 0)
 static void set(ws_kind kind, const char *site, const char *format, va_list arguments) {
-    pending.site_count = pending.line_count = 0;
+    pending.site_count = pending.line_count = pending.ending.count = 0;
     pending.outermost = false;
     fault.kind = kind;
     snprintf(fault.site, sizeof fault.site, "%s", site);
@@ -58,6 +59,10 @@ void ws_fault_add_line(const ws_stack *stack, const char *format, ...) {
               arguments);
     va_end(arguments);
     pending.lines[pending.line_count++].stack = *stack;
+}
+
+void ws_fault_end_with_place(const ws_stack *stack) {
+    pending.ending = *stack;
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -95,8 +100,11 @@ static void word_lines(void) {
 
 const ws_fault *ws_world_fault(void) {
     if (pending.site_count) word_site();
+    const ws_place *place = NULL;
+    if (pending.ending.count && ws_stack_places(&pending.ending, &place, 1))
+        APPEND(fault.message, ", in %s (%s)", place->function, place->source);
     if (ws_world.explain) word_lines();
-    pending.site_count = pending.line_count = 0;
+    pending.site_count = pending.line_count = pending.ending.count = 0;
     return &fault;
 }
 

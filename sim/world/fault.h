@@ -17,6 +17,8 @@ void ws_fault_add_site(const ws_stack *stack);
 void ws_fault_add_entry_site(const ws_stack *stack);
 /* Adds "<text> in <function> (<file>:<line>)" to the message. */
 void ws_fault_add_line(const ws_stack *stack, const char *format, ...) WS_PRINTF(2, 3);
+/* Adds ", in <function> (<file>:<line>)" to its first line, even in a run that is not explained. */
+void ws_fault_end_with_place(const ws_stack *stack);
 
 /* These are for simulated threads. */
 _Noreturn void ws_world_stop(ws_stop reason);

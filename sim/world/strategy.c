@@ -20,12 +20,10 @@ ws_status ws_strategy_select(const char *name) {
 }
 
 static const ws_thread_strategy *draw(ws_random *random) {
-    uint32_t total = 0;
-    for (size_t i = 0; i < WS_COUNT(portfolio); i++) total += portfolio[i]->share;
-    uint32_t ticket = ws_random_below(random, total);
-    size_t index = 0;
-    while (ticket >= portfolio[index]->share) ticket -= portfolio[index++]->share;
-    return portfolio[index];
+    static const ws_thread_strategy *const shares[] = {
+        &ws_uniform, &ws_uniform, &ws_rare, &ws_rare, &ws_rare, &ws_rare, &ws_pct,     &ws_pct,
+        &ws_pct,     &ws_pct,     &ws_pos,  &ws_pos,  &ws_surw, &ws_surw, &ws_lockstep};
+    return shares[ws_random_below(random, WS_COUNT(shares))];
 }
 
 static uint32_t mostly_fine(ws_random *random, uint32_t options) {

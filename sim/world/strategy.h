@@ -7,7 +7,6 @@
 
 typedef struct {
     const char *name;
-    uint32_t share; /* Of the portfolio's runs. */
     uint32_t (*pick)(uint32_t options);
     /* These are optional. */
     void (*begin)(void); /* As the second thread starts. */

@@ -27,4 +27,4 @@ static uint32_t pick(uint32_t options) {
 }
 
 const ws_thread_strategy ws_lockstep = {
-    .name = "lockstep", .share = 1, .pick = pick, .begin = begin, .admit = admit};
+    .name = "lockstep", .pick = pick, .begin = begin, .admit = admit};

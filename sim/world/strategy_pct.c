@@ -51,4 +51,4 @@ static uint32_t pick(uint32_t options) {
     return highest(options);
 }
 
-const ws_thread_strategy ws_pct = {"pct", 4, pick, begin, admit, demote};
+const ws_thread_strategy ws_pct = {"pct", pick, begin, admit, demote};

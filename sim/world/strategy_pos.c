@@ -26,4 +26,4 @@ static uint32_t pick(uint32_t options) {
     return (uint32_t)best;
 }
 
-const ws_thread_strategy ws_pos = {.name = "pos", .share = 2, .pick = pick, .admit = admit};
+const ws_thread_strategy ws_pos = {.name = "pos", .pick = pick, .admit = admit};

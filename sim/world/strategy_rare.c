@@ -13,4 +13,4 @@ static uint32_t pick(uint32_t options) {
     return !ws_roll_below(odds) ? 1 + ws_roll_below(options - 1) : 0;
 }
 
-const ws_thread_strategy ws_rare = {.name = "rare", .share = 4, .pick = pick, .begin = begin};
+const ws_thread_strategy ws_rare = {.name = "rare", .pick = pick, .begin = begin};

@@ -89,4 +89,4 @@ static uint32_t pick(uint32_t options) {
     return pick_by_place(options);
 }
 
-const ws_thread_strategy ws_surw = {"surw", 2, pick, begin, admit, demote};
+const ws_thread_strategy ws_surw = {"surw", pick, begin, admit, demote};

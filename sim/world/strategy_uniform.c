@@ -5,4 +5,4 @@ static uint32_t pick(uint32_t options) {
     return ws_roll_below(options);
 }
 
-const ws_thread_strategy ws_uniform = {.name = "uniform", .share = 2, .pick = pick};
+const ws_thread_strategy ws_uniform = {.name = "uniform", .pick = pick};

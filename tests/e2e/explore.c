@@ -18,11 +18,14 @@ static void expect(test_result result, const char *kinds, const char *part) {
 }
 
 TEST(memory_orders_decide_what_is_a_race) {
-    static const char *const shapes[] = {
-        "release_and_acquire",     "racy_relaxed_store", "racy_relaxed_load",    "two_fences",
-        "racy_one_fence",          "release_sequence",   "racy_broken_sequence", "reference_count",
-        "racy_reference_count",    "racy_readers_lock",  "neighbouring_bytes",   "racy_memset",
-        "semaphore_and_descriptor"};
+    static const char *const shapes[] = {"release_and_acquire",      "racy_relaxed_store",
+                                         "racy_relaxed_load",        "two_fences",
+                                         "racy_one_fence",           "release_sequence",
+                                         "racy_broken_sequence",     "reference_count",
+                                         "racy_reference_count",     "racy_readers_lock",
+                                         "neighbouring_bytes",       "racy_memset",
+                                         "semaphore_and_descriptor", "racy_text",
+                                         "text_past_the_difference"};
     for (size_t i = 0; i < WS_COUNT(shapes); i++) {
         bool racy = !strncmp(shapes[i], "racy", 4);
         expect(EXPLORE("orders", "300", "--", shapes[i]), racy ? "data-race" : "-",
@@ -50,6 +53,8 @@ TEST(each_mishap_is_told_with_its_place) {
     static const char *const cases[][4] = {
         {"exit_badly_if_overtaken", "200", "crash", "exited with status 7"},
         {"miss_a_signal", "1000", "deadlock", "a condition variable in miss_a_signal (habits.c:"},
+        {"join_twice", "10", "crash", "Thread 2 was joined again"},
+        {"measure_freed_text", "1", "use-after-free", "read in measure_freed_text"},
         {"trust_a_wakeup", "1000", "crash", "An assertion failed: flag"},
         {"use_what_another_frees", "500", "data-race,use-after-free", "freed in take_and_free"},
         {"expect_a_nap_to_outlast_work", "500", "crash", "An assertion failed"},
@@ -81,6 +86,18 @@ TEST(what_cannot_be_controlled_is_never_clean) {
     result = EXPLORE("plain/habits", "1", "--strategy", "lockstep", "--", "spin_for_ever");
     assert_status(result, 3);
     assert_contains(result.out, "uninstrumented");
+}
+
+TEST(a_program_that_never_ends_is_told_with_its_place) {
+    test_result result = EXPLORE("habits", "1", "--", "count_for_ever");
+    assert_status(result, 3);
+    assert_contains(text_field(result.json, "doubt"), "in count_for_ever (habits.c:");
+}
+
+TEST(an_option_that_the_program_does_not_read_is_refused) {
+    test_result result = EXPLORE("habits", "1", "-o", "workers=2", "--", "lose_an_update");
+    assert_status(result, 2);
+    assert_contains(result.err, "reads no option named 'workers'");
 }
 
 TEST(the_portfolio_finds_the_classics_among_a_hundred_threads) {

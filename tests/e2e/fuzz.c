@@ -210,3 +210,13 @@ TEST(the_harness_alone_does_not_pass_what_it_cannot_judge) {
     assert_status(result, 3);
     assert_contains(result.err, "fork");
 }
+
+/* Among a hundred threads, a uniform choice practically never finds this one. */
+TEST(the_harness_keeps_to_the_chosen_strategy) {
+    static const char *const strategies[] = {"uniform", "lockstep"};
+    for (int i = 0; i < 2; i++)
+        assert_status(WAKESIM("fuzz", "--program", build_path("tests/programs/classics.so"),
+                              "--runs", "150", "--jobs", "1", "--fail-fast", "--strategy",
+                              strategies[i], "--", "philosophers", "100"),
+                      i);
+}

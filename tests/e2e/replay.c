@@ -101,6 +101,17 @@ TEST(a_run_that_was_cut_short_does_not_replay_as_clean) {
     assert_status(WAKESIM("replay", "a.wkt", "--runs", "3"), 3);
 }
 
+TEST(a_trace_of_which_the_executor_can_run_nothing_does_not_replay_as_clean) {
+    assert_status(WAKESIM("run", "front-requeue", write_file("a.wks", "task a; yield 3\ntask b"),
+                          "--save", "a.wkt"),
+                  WS_EXIT_FINDINGS);
+    test_result replay =
+        WAKESIM("replay", "a.wkt", "--executor", build_path("tests/executors/batches.so"), "-o",
+                "with=root_only", "--runs", "3");
+    assert_status(replay, 2);
+    assert_contains(replay.err, "a.wkt: it has no 'root'");
+}
+
 TEST(a_saved_run_has_the_fingerprint_that_was_printed) {
     test_result run = WAKESIM("run", "shared-flag", "--seed", "27", "--save", "a.wkt", "--json");
     assert_contains(read_file("a.wkt"), text_field(finding_at(run, 0), "fingerprint"));

@@ -57,6 +57,21 @@ SHAPE(trust_a_wakeup) {
     pthread_mutex_unlock(&mutex);
 }
 
+SHAPE(join_twice) {
+    start(set_flag);
+    pthread_join(started[0], NULL);
+}
+
+SHAPE(count_for_ever) {
+    for (;;) LOCKED(&mutex, total = total + 1);
+}
+
+SHAPE(measure_freed_text) {
+    char *volatile text = strdup("text");
+    free(text);
+    total = (int)strlen(text);
+}
+
 static int *_Atomic shared;
 
 THREAD(take_and_free) {

@@ -4,6 +4,7 @@
 
 #include <sched.h>
 #include <semaphore.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
@@ -138,6 +139,28 @@ SHAPE(neighbouring_bytes) {
 SHAPE(racy_memset) {
     overlap = 1;
     neighbouring_bytes();
+}
+
+static char label[16] = "first";
+static const char *volatile other_label = "fine";
+static volatile int label_start, order_of_labels;
+
+THREAD(print_label) {
+    snprintf(label + label_start, sizeof label - (size_t)label_start, "%d", label_start);
+}
+
+THREAD(compare_label) {
+    order_of_labels = strcmp(label, other_label);
+}
+
+SHAPE(racy_text) {
+    start(print_label);
+    start(compare_label);
+}
+
+SHAPE(text_past_the_difference) {
+    label_start = 3;
+    racy_text();
 }
 
 static sem_t posted;
