@@ -120,9 +120,13 @@ void ws_harness_load(int argc, char **argv) {
     for (size_t i = 0; i < WS_COUNT(signals); i++) sigaction(signals[i], &before[i], NULL);
 }
 
+static void tell_campaign(int signal) {
+    if (kill(board->campaign, signal) != 0) _exit(WS_EXIT_CLEAN); /* It has been killed. */
+}
+
 static void await_campaign(void) {
-    kill(board->campaign, SIGCHLD);
-    while (slot->holds_failure && !board->stop) usleep(500);
+    tell_campaign(SIGCHLD);
+    for (; slot->holds_failure && !board->stop; tell_campaign(0)) usleep(500);
 }
 
 void ws_harness_begin(void) {
@@ -130,7 +134,7 @@ void ws_harness_begin(void) {
     memcpy(ws_chances, slot->totals.chances, sizeof ws_chances);
     if (!settings.board) return;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (slot->running && !board->stop) ws_fuzz_blame_death(board, slot);
+    if (slot->running) ws_fuzz_blame_death(board, slot);
     await_campaign();
 }
 
@@ -176,7 +180,6 @@ static ws_outcome run_once(uint32_t attempt, uint8_t *counters) {
     if (settings.board) {
         slot->failure = diagnosis;
         slot->holds_failure = true;
-        await_campaign();
     } else {
         report_and_abort(&choices, &diagnosis);
     }
@@ -192,7 +195,7 @@ static bool had_a_choice(void) {
 /* Handing back half a run's feedback would only mislead the engine, which is about to be ended. */
 static void rest_if_done(void) {
     if (!board->stop && slot->totals.runs < slot->quota) return;
-    kill(board->campaign, SIGCHLD);
+    tell_campaign(SIGCHLD);
     for (;;) pause();
 }
 
@@ -206,14 +209,16 @@ void ws_harness_run(const uint8_t *bytes, size_t size, uint32_t schedules,
     slot->run.size = (uint32_t)size;
     slot->inputs++;
     ws_fuzz_decode(&decoded, bytes, size, &board->generator);
-    ws_hangs_are_expected(board->hangs);
 
     uint64_t events = 0;
     uint64_t first_hash = 0;
     uint32_t same_runs = 0;
     for (uint32_t attempt = 0; attempt < schedules; attempt++) {
         rest_if_done();
+        atomic_store_explicit(&slot->unreported, true, memory_order_relaxed);
         ws_outcome outcome = run_once(attempt, counters);
+        atomic_store_explicit(&slot->unreported, false, memory_order_release);
+        if (slot->holds_failure) await_campaign();
         if (attempt == 0) first_hash = outcome.hash;
         same_runs += outcome.hash == first_hash;
         events += ws_events_count();

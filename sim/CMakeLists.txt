@@ -31,7 +31,8 @@ target_link_options(wakesim_sim PUBLIC -rdynamic)
 if(WAKESIM_SANITIZE)
     target_compile_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE}
                            -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    target_link_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE})
+    # With 32 bits of address randomness, a PIE can land where older runtimes keep their heap.
+    target_link_options(wakesim_sim PUBLIC -fsanitize=${WAKESIM_SANITIZE} -no-pie)
     # AddressSanitizer can pass on a C++ plug-in's exceptions only if this is there from the start.
     target_link_libraries(wakesim_sim PUBLIC -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
 elseif(WAKESIM_LTO)

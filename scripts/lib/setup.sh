@@ -54,7 +54,7 @@ need_packages() {
 }
 
 have_rust() {
-    command -v cargo >/dev/null || PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
+    command -v cargo >/dev/null || PATH=$PATH:${CARGO_HOME:-~/.cargo}/bin
     command -v cargo >/dev/null
 }
 

@@ -80,13 +80,14 @@ bool ws_bugs_have(const ws_bug_list *list, ws_kind kind) {
 }
 
 /* Fills in the bug's example, cause and recording. Returns false if there is nothing to it. */
-static bool study(const ws_bug_list *list, const ws_failure *failure, ws_bug *bug) {
+static bool study(ws_bug_list *list, const ws_failure *failure, ws_bug *bug) {
     uint32_t kind = failure->cause.kind;
-    /* Only the first hang is sure to have been waited out. */
-    uint32_t suspected = kind == WS_HANG && ws_bugs_have(list, WS_HANG) ? 0 : WS_KIND_BIT(kind);
-    ws_record(&bug->recording, failure->scenario, &failure->choices, suspected);
+    ws_record(&bug->recording, failure->scenario, &failure->choices, WS_KIND_BIT(kind));
     if (!recording_has(&bug->recording, kind)) {
-        if (kind == WS_HANG) return false;
+        bool was_killed =
+            kind == WS_CRASH && failure->cause.site == ws_hash_text(WS_SITE_OF_DEATH, 0);
+        list->lost_a_worker |= was_killed;
+        if (kind == WS_HANG || was_killed) return false;
         bug->cause = (ws_cause){.kind = WS_NONDETERMINISM}; /* It failed once, and not again. */
     }
     ws_scenario_copy(&bug->example.scenario, failure->scenario);
@@ -123,7 +124,9 @@ static void absorb(ws_bug_list *list, uint32_t number, ws_bug *into) {
         other = worse;
     }
     into->count = count;
-    if (other.trace) unlink(other.trace);
+    into->fingerprint = ws_cause_fingerprint(&into->cause);
+    if (!into->trace) save(list, into); /* First, in case we are killed. */
+    if (other.trace && into->trace && strcmp(other.trace, into->trace) != 0) unlink(other.trace);
     free_bug(&other);
     list->bugs.items[number] = list->bugs.items[--list->bugs.count];
     for (size_t i = 0; i < list->known.count; i++) {

@@ -38,8 +38,9 @@ typedef struct {
     const char *out; /* The folder for traces, or NULL to save none. */
     WS_LIST(ws_bug) bugs;
     WS_LIST(ws_known_cause) known;
-    uint64_t cpu_ns;  /* Spent on shrinking, and not on looking. */
-    char *save_error; /* The first, or NULL. */
+    uint64_t cpu_ns;    /* Spent on shrinking, and not on looking. */
+    bool lost_a_worker; /* It died in a run that kills no other process. */
+    char *save_error;   /* The first, or NULL. */
 } ws_bug_list;
 
 /* The bug that explains the cause, or WS_NONE. */

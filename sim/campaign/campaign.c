@@ -13,9 +13,6 @@
 
 #define DEFAULT_TIME_NS (3 * WS_SECOND)
 #define PROGRESS_NS (100 * WS_MS)
-/* For the run in flight, once a worker is told to stop. */
-#define LAST_RUN_NS (30 * WS_SECOND)
-#define LAST_RUN_WHEN_INTERRUPTED_NS (2 * WS_SECOND)
 enum { CHUNK_MAX = 64 };
 
 typedef struct {
@@ -54,6 +51,17 @@ void ws_totals_count(ws_totals *totals, const ws_outcome *outcome, uint32_t kind
     totals->uncontrolled += outcome->end == WS_RUN_UNCONTROLLED;
     if (!*totals->reason)
         snprintf(totals->reason, sizeof totals->reason, "%.255s", ws_world_fault()->message);
+}
+
+bool ws_last_run_is_overdue(uint64_t stopped_ns) {
+    return ws_wall_ns() - stopped_ns > (ws_is_interrupted() ? 2 : 30) * WS_SECOND;
+}
+
+/* It is not passed over in silence, since it may be stuck where no watchdog can see. */
+void ws_totals_count_overdue(ws_totals *totals) {
+    totals->cut_short++;
+    snprintf(totals->reason, sizeof totals->reason,
+             "a run was still going on long after the campaign's end");
 }
 
 ws_totals ws_totals_of(const ws_recording *recording) {
@@ -113,13 +121,9 @@ static bool look_after(foreman *f, size_t job) {
     int status = 0;
     if (!child) return false;
     if (ws_child_has_ended(child, false, &status)) f->children[job] = 0;
-    uint64_t grace_ns = ws_is_interrupted() ? LAST_RUN_WHEN_INTERRUPTED_NS : LAST_RUN_NS;
-    bool overstays = f->children[job] && f->stopped_ns && ws_wall_ns() - f->stopped_ns > grace_ns;
+    bool overstays = f->children[job] && f->stopped_ns && ws_last_run_is_overdue(f->stopped_ns);
     if (overstays) {
-        /* It is not passed over in silence, since it may be stuck where no watchdog can see. */
-        slot->totals.cut_short++;
-        snprintf(slot->totals.reason, sizeof slot->totals.reason,
-                 "a run was still going on long after the campaign's end");
+        ws_totals_count_overdue(&slot->totals);
         kill(child, SIGKILL);
         ws_child_has_ended(child, true, &status);
         f->children[job] = 0;

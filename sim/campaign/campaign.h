@@ -40,6 +40,10 @@ ws_totals ws_totals_of(const ws_recording *recording);
 bool ws_polled_nothing(const ws_totals *totals); /* Never so of a program, which has no tasks. */
 void ws_totals_add(ws_totals *totals, const ws_totals *more);
 
+/* For the run that was in flight when the campaign stopped, and that is then given up. */
+bool ws_last_run_is_overdue(uint64_t stopped_ns);
+void ws_totals_count_overdue(ws_totals *totals);
+
 typedef struct {
     ws_totals totals;
     ws_bug_list bugs;

@@ -65,7 +65,6 @@ static void answer_all(void *context) {
     static ws_delays unused;
     static ws_case asked;
     const server *s = context;
-    ws_hangs_are_expected(true);
     ws_choices_listen(post_decision, NULL);
     while (await_byte(s->ends[1])) {
         ws_scenario_clear(&asked.scenario);

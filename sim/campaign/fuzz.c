@@ -19,7 +19,9 @@
 #define DEFAULT_TIME_NS (10 * WS_SECOND)
 #define PROGRESS_NS (100 * WS_MS)
 #define HARVEST_NS (30 * WS_SECOND)
-#define GRACE_NS (2 * WS_SECOND) /* For an engine to end by itself. */
+#define START_NS (60 * WS_SECOND) /* However short the campaign, engines get this long to start.   \
+                                   */
+#define GRACE_NS (2 * WS_SECOND)  /* For an engine to end by itself. */
 
 typedef struct {
     ws_engine_job job;
@@ -131,33 +133,37 @@ static ws_status supervise(foreman *f) {
             working |= f->board->slots[job].totals.runs < f->board->slots[job].quota;
         }
         ws_campaign_result so_far = progress(f);
-        if (!working || f->board->stop || so_far.elapsed_ns >= time_ns || ws_is_interrupted())
+        uint64_t end_ns = so_far.totals.runs ? time_ns : WS_MAX(time_ns, START_NS);
+        if (!working || f->board->stop || so_far.elapsed_ns >= end_ns || ws_is_interrupted())
             return WS_OK;
         if (campaign->show_progress) campaign->show_progress(&so_far);
         if (so_far.elapsed_ns >= harvest_ns) {
             WS_TRY(harvest(f));
             harvest_ns = so_far.elapsed_ns + HARVEST_NS;
         }
-        ws_wait_for_children(WS_MIN(PROGRESS_NS, time_ns - so_far.elapsed_ns));
+        ws_wait_for_children(WS_MIN(PROGRESS_NS, end_ns - so_far.elapsed_ns));
     }
 }
 
-static bool is_busy(const foreman *f) {
-    bool busy = false;
-    for (size_t job = 0; job < f->jobs; job++)
-        busy |= f->workers[job].process && f->board->slots[job].running;
-    return busy;
+static void await_last_runs(foreman *f) {
+    uint64_t stopped_ns = ws_wall_ns();
+    ws_wait_for_children(WS_MS);
+    for (worker *w = f->workers; w != f->workers + f->jobs; w++) {
+        ws_fuzz_slot *slot = &f->board->slots[w->job.job];
+        while (w->process && slot->unreported && !ws_last_run_is_overdue(stopped_ns) &&
+               look_after(f, w) == WS_OK)
+            ws_wait_for_children(WS_MS);
+        if (slot->unreported) ws_totals_count_overdue(&slot->totals);
+    }
 }
 
 /* The runs in flight may finish, and then the engines go, with all that they have started. */
 static void dismiss(foreman *f) {
     f->board->stop = true;
-    uint64_t deadline_ns = ws_wall_ns() + GRACE_NS;
-    do ws_wait_for_children(WS_MS);
-    while (is_busy(f) && ws_wall_ns() < deadline_ns);
+    await_last_runs(f);
     for (size_t job = 0; job < f->jobs; job++)
         if (f->workers[job].process) kill(f->workers[job].process, SIGTERM);
-    deadline_ns = ws_wall_ns() + GRACE_NS;
+    uint64_t deadline_ns = ws_wall_ns() + GRACE_NS;
     for (pid_t ended = 0; ended >= 0; ended = waitpid(-1, NULL, WNOHANG)) {
         for (size_t job = 0; job < f->jobs; job++) {
             pid_t *process = &f->workers[job].process;

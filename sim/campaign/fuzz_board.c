@@ -73,7 +73,6 @@ bool ws_fuzz_publish(ws_fuzz_board *board, const ws_bug_list *bugs) {
         current[at] = true;
     }
     for (uint32_t i = 0; i < board->cause_count; i++) board->causes[i].retired = !current[i];
-    board->hangs = ws_bugs_have(bugs, WS_HANG);
     return true;
 }
 
@@ -83,7 +82,7 @@ void ws_fuzz_blame_death(ws_fuzz_board *board, ws_fuzz_slot *slot) {
     slot->failure = (ws_diagnosis){0};
     ws_diagnose_as(&slot->failure, WS_CRASH, WS_SITE_OF_DEATH);
     ws_totals_count(&slot->totals, &slot->failure.outcome, board->kinds);
-    slot->running = false;
+    slot->running = slot->unreported = false;
     slot->holds_failure = true;
 }
 

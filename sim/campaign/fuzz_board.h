@@ -29,6 +29,7 @@ typedef struct {
     ws_totals totals;
     uint64_t inputs;
     _Atomic bool running;       /* If the process dies now, `run` is to blame. */
+    _Atomic bool unreported;    /* From the start of a run until its result is on the board. */
     _Atomic bool holds_failure; /* The harness waits until the campaign has cleared this. */
     ws_diagnosis failure;
     ws_fuzz_run run;
@@ -40,7 +41,6 @@ typedef struct {
     char strategy[16];
     int campaign;      /* Its process, for SIGCHLD to wake. */
     _Atomic bool stop; /* No more is run. */
-    _Atomic bool hangs;
     _Atomic uint32_t cause_count, fatal_count;
     ws_fuzz_cause causes[WS_FUZZ_CAUSES_MAX];
     uint64_t fatal[WS_FUZZ_FATAL_MAX]; /* Hashes of inputs that have killed a process. */

@@ -13,6 +13,7 @@
 enum { CHILD_RETURNED = 86 };
 
 static volatile uint64_t *interrupted_at_ns;
+static pid_t catcher;
 
 static sigset_t child_signal(void) {
     sigset_t set;
@@ -94,7 +95,9 @@ void ws_wait_for_children(uint64_t most_ns) {
 }
 
 static void on_interrupt(int number) {
-    /* One Ctrl-C reaches every process of the group, and `timeout` signals twice. */
+    /* One Ctrl-C reaches every process of the group, some of them late, and `timeout` signals
+     * twice. */
+    if (getpid() != catcher) return;
     if (!*interrupted_at_ns) {
         *interrupted_at_ns = ws_wall_ns();
     } else if (ws_wall_ns() - *interrupted_at_ns > WS_SECOND) {
@@ -105,6 +108,7 @@ static void on_interrupt(int number) {
 
 void ws_catch_interrupts(void) {
     if (interrupted_at_ns) return;
+    catcher = getpid();
     interrupted_at_ns = ws_map(sizeof *interrupted_at_ns, true);
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART | SA_ONSTACK};
     sigaction(SIGINT, &action, NULL);

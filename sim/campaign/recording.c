@@ -174,7 +174,6 @@ static void find_waivers(const request *r, ws_phase ended_in) {
 static void record_in_child(void *context, FILE *out) {
     const request *r = context;
     if (r->unbuffered) setvbuf(out, NULL, _IONBF, 0);
-    ws_hangs_are_expected(r->suspected & WS_KIND_BIT(WS_HANG));
     ws_world.explain = true;
     tape.out = out;
     ws_choices_listen(on_choice, NULL);

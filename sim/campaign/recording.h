@@ -35,8 +35,7 @@ typedef struct {
 } ws_recording;
 
 /* Runs the loaded target in a child process, so even an executor that kills it leaves a recording.
- * `suspected` kinds get the extra work that they need to show: nondeterminism gets many more tries,
- * and a hang is not waited out in full. */
+ * Nondeterminism gets many more tries if it is among the `suspected` kinds. */
 void ws_record(ws_recording *recording, const ws_scenario *scenario,
                const ws_choice_source *choices, uint32_t suspected);
 

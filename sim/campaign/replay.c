@@ -39,7 +39,7 @@ void ws_replay(const ws_trace *trace, const ws_replay_settings *settings,
                ws_replay_result *result) {
     uint32_t wanted = trace->has_finding ? WS_KIND_BIT(trace->kind) : 0;
     ws_choice_source choices = ws_case_choices(&trace->run);
-    ws_record(&result->recording, &trace->run.scenario, &choices, wanted & ~WS_KIND_BIT(WS_HANG));
+    ws_record(&result->recording, &trace->run.scenario, &choices, wanted);
     result->totals = ws_totals_of(&result->recording);
     const ws_outcome *outcome = ws_recorded_outcome(&result->recording);
     uint32_t kinds = outcome->kinds;

@@ -40,16 +40,9 @@ ws_outcome ws_run(const ws_scenario *scenario, const ws_choice_source *choices) 
         ws_world_describe_deadlock();
         record_fault();
         break;
-    case WS_STOP_FAULT:
-        record_fault();
-        if (ws_world_fault()->kind == WS_HANG) ws_hangs_are_expected(true);
-        break;
+    case WS_STOP_FAULT: record_fault(); break;
     case WS_STOP_LIMIT: outcome.end = WS_RUN_CUT_SHORT; break;
-    case WS_STOP_UNMODELLED:
-        outcome.end = WS_RUN_UNCONTROLLED;
-        /* A loop that cannot be preempted will come again, at a second each time. */
-        if (ws_world_fault()->kind == WS_HANG) ws_hangs_are_expected(true);
-        break;
+    case WS_STOP_UNMODELLED: outcome.end = WS_RUN_UNCONTROLLED; break;
     case WS_STOP_ABANDONED: break;
     }
     ws_oracles_end(outcome.end == WS_RUN_CUT_SHORT);
@@ -58,10 +51,6 @@ ws_outcome ws_run(const ws_scenario *scenario, const ws_choice_source *choices) 
     outcome.hash = ws_events_hash();
     outcome.polls = ws_scene.polls;
     return outcome;
-}
-
-void ws_hangs_are_expected(bool expected) {
-    ws_world_set_patience(expected ? 2 * WS_MS : WS_SECOND);
 }
 
 void ws_case_copy(ws_case *to, const ws_case *from) {

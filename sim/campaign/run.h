@@ -31,10 +31,6 @@ ws_outcome ws_run(const ws_scenario *scenario, const ws_choice_source *choices);
     (WS_KIND_BIT(WS_CRASH) | WS_KIND_BIT(WS_HANG) | WS_KIND_BIT(WS_DEADLOCK) |                     \
      WS_KIND_BIT(WS_USE_AFTER_FREE) | WS_KIND_BIT(WS_DATA_RACE) | WS_KIND_BIT(WS_LEAK))
 
-/* Once a hang has been waited out in full, further ones are called after a moment. A run that
- * hangs sets this by itself. */
-void ws_hangs_are_expected(bool expected);
-
 /* A scenario with the schedule that it is run under. Zero-initialise it. */
 typedef struct {
     ws_scenario scenario;

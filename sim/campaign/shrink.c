@@ -268,7 +268,6 @@ static void shrink_in_child(void *context, FILE *out) {
     ws_shrinker *s = context;
     ws_diagnosis first;
     ws_choice_source choices = ws_case_choices(&s->best);
-    if (s->cause.kind == WS_HANG) ws_hangs_are_expected(true);
     diagnose(s, &s->best.scenario, &choices, &first);
     if (!(first.outcome.kinds & WS_KIND_BIT(s->cause.kind))) return;
     s->cause = s->first_cause = first.causes[s->cause.kind];

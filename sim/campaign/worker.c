@@ -62,7 +62,6 @@ void ws_work_through(void *context) {
     ws_diagnosis diagnosis;
     /* Running a hang twice costs more than watching every run. */
     bool hangs = ws_bugs_have(worker->bugs, WS_HANG);
-    ws_hangs_are_expected(hangs);
     memset(ws_chances, 0, sizeof ws_chances);
     if (worker->search) ws_search_watch(worker->search);
     for (; has_next_run(worker); slot->next++) {

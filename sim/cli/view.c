@@ -43,7 +43,7 @@ static ws_exit view(const ws_invocation *invocation) {
     ws_choice_source choices = ws_case_choices(&trace.run);
     ws_recording recording = {0};
     ws_record(&recording, &trace.run.scenario, &choices,
-              trace.has_finding && trace.kind != WS_HANG ? WS_KIND_BIT(trace.kind) : 0);
+              trace.has_finding ? WS_KIND_BIT(trace.kind) : 0);
     if (ws_recorded_outcome(&recording)->hash != trace.hash)
         ws_print_styled(stderr, WS_PLAIN,
                         "wakesim: this is not the run that %s saved, but what its decisions lead "

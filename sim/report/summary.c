@@ -98,6 +98,8 @@ json_t *ws_campaign_json(const ws_campaign *campaign, const ws_campaign_result *
                                               (json_int_t)ws_campaign_jobs(campaign), "seconds",
                                               (double)result->elapsed_ns / (double)WS_SECOND,
                                               "interrupted", result->interrupted));
+    if (result->bugs.lost_a_worker)
+        ws_summary_doubt(summary, "a worker was killed, perhaps for want of memory");
     if (campaign->exhaustive) {
         json_object_del(summary, "seed");
         json_object_set_new(summary, "exhaustive", coverage_json(result->coverage));

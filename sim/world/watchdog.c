@@ -6,6 +6,7 @@
 #include "world/clock.h"
 #include "world/cpu.h"
 #include "world/crash.h"
+#include "world/endless.h"
 #include "world/fault.h"
 #include "world/module.h"
 #include "world/scheduler.h"
@@ -17,14 +18,16 @@
 
 /* The kernel's CPU timers are as coarse as its tick, so this one goes by the wall clock, and then
  * reads the CPU time. */
-#define TICK_LEAST_NS (100 * WS_US)
-#define TICK_MOST_NS (50 * WS_MS)
+#define SLOW_TICK_NS (50 * WS_MS)
+#define QUICK_TICK_NS (500 * WS_US)
+#define KNOWN_HANG_NS (2 * WS_MS)
 #define RETRY_NS (25 * WS_US)
-#define RETRY_GROWTH_NS UINT64_C(100) /* Where a signal takes long, the code must still move on.   \
-                                       */
+#define RETRY_GROWTH_NS                                                                            \
+    UINT64_C(100) /* Where a signal takes long, the code must still move on.                       \
+                   */
 #define BLOCKED_LEAST_NS (200 * WS_MS)
 
-enum { TICKS_PER_PATIENCE = 4, RETRIES_MAX = 2000 };
+enum { RETRIES_MAX = 2000 };
 
 static uint64_t patience = WS_SECOND;
 static timer_t timer;
@@ -35,10 +38,12 @@ static uint64_t meals;
 static struct {
     uint64_t progress, cpu_ns, blocked_ns;
     uint32_t ticks, retries;
+    bool suspected, endless;
 } stall;
 
 static uint64_t tick_ns(void) {
-    return WS_MIN(WS_MAX(patience / TICKS_PER_PATIENCE, TICK_LEAST_NS), TICK_MOST_NS);
+    bool quick = stall.suspected || ws_endless_any() || patience < SLOW_TICK_NS;
+    return quick ? QUICK_TICK_NS : SLOW_TICK_NS;
 }
 
 static void tick_in(uint64_t delay_ns) {
@@ -72,12 +77,24 @@ _Noreturn static void report_hang(uintptr_t pc) {
     ws_world_stop(WS_STOP_FAULT);
 }
 
+static bool is_endless(uint64_t spent_ns) {
+    stall.suspected = spent_ns >= patience / 2;
+    if (!stall.suspected && (spent_ns < KNOWN_HANG_NS || !ws_endless_any())) return false;
+    const ws_stack *stack = ws_signal_stack();
+    if (ws_endless_has(stack)) return true;
+    if (stall.suspected) ws_endless_suspect(stack);
+    if (spent_ns < patience) return false;
+    ws_endless_confirm();
+    return true;
+}
+
 /* Returns the delay until the next tick. */
 static uint64_t judge(void *context) {
     uint64_t progress =
         ws_hash_number(ws_world_runs, ws_events_count() + ws_scheduler.steps + meals);
     if (progress != stall.progress) {
         stall = (__typeof__(stall)){.progress = progress};
+        ws_endless_acquit();
         return tick_ns();
     }
     if (!stall.ticks++) stall.cpu_ns = cpu_ns();
@@ -85,7 +102,8 @@ static uint64_t judge(void *context) {
     uint64_t spent_ns = cpu_ns() - stall.cpu_ns;
     if (stall.blocked_ns >= WS_MAX(patience, BLOCKED_LEAST_NS) && spent_ns < stall.blocked_ns / 2)
         ws_unmodelled("a system call that blocks", ws_signal_stack());
-    if (stall.ticks < TICKS_PER_PATIENCE || spent_ns < patience) return tick_ns();
+    stall.endless = stall.endless || is_endless(spent_ns);
+    if (!stall.endless) return tick_ns();
 
     /* Elsewhere it may be inside malloc or stdio, which the host still needs. */
     uintptr_t pc = ws_cpu_pc(context);
@@ -119,6 +137,7 @@ WS_COLD static void start_ticking(void) {
     static bool watches_forks;
     if (!watches_forks) watches_forks = !pthread_atfork(NULL, NULL, forget_timer);
     if (!timer_exists) {
+        ws_endless_open();
         ws_signal_handle(SIGVTALRM, on_tick, NULL);
         struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
         event._sigev_un._tid = gettid();
@@ -145,6 +164,6 @@ void ws_watchdog_feed(void) {
 }
 
 void ws_world_set_patience(uint64_t patience_ns) {
-    if (patience_ns != patience) ticking = false;
+    ticking = false;
     patience = patience_ns;
 }

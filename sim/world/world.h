@@ -57,5 +57,5 @@ bool ws_world_find_leak(void);         /* After WS_STOP_DONE. Cheap if everythin
 void ws_world_describe_deadlock(void); /* After WS_STOP_IDLE: who waits for what, held by whom. */
 
 /* How much CPU time may pass without an event or a scheduling step before the run is a `hang`.
- * WS_NEVER is for a debugger. */
+ * Where one has hung before, a moment is enough. WS_NEVER is for a debugger. */
 void ws_world_set_patience(uint64_t patience_ns);

@@ -77,7 +77,8 @@ TEST(a_finding_that_a_flag_would_waive_names_it) {
 
 static const char *on_terminal(const char *environment) {
     return RUN("env", "TERM=xterm", environment, "script", "-qec",
-               test_format("'%s' check shared-flag --time 0.4", build_path("wakesim")), "/dev/null")
+               test_format("'%s' check shared-flag --runs 20000", build_path("wakesim")),
+               "/dev/null")
         .out;
 }
 

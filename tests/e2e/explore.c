@@ -88,6 +88,12 @@ TEST(what_cannot_be_controlled_is_never_clean) {
     assert_contains(result.out, "uninstrumented");
 }
 
+TEST(slow_work_is_not_taken_for_a_hang_that_has_been_seen_elsewhere) {
+    test_result result = EXPLORE("habits", "6", "--seed", "2", "--", "hang_or_fail_slowly");
+    expect(result, "crash,hang", NULL);
+    assert_lacks(result.out, "\"replays\": false");
+}
+
 TEST(a_program_that_never_ends_is_told_with_its_place) {
     test_result result = EXPLORE("habits", "1", "--", "count_for_ever");
     assert_status(result, 3);

@@ -131,10 +131,12 @@ ON_EACH_ENGINE(a_corpus_grows_and_is_read_again) {
 /* Starts a campaign whose processes all carry a mark, signals it once it has a finding, and then
  * waits for the mark to go. */
 #define SIGNALLED(signal)                                                                          \
-    SHELL("set -m; mkdir tmp; TMPDIR=$PWD/tmp $0 fuzz front-requeue --engine $1 --jobs 2 "         \
+    SHELL("set -m; mkdir tmp; TMPDIR=$PWD/tmp \"$0\" fuzz front-requeue --engine $1 --jobs 2 "     \
           "--time 9m --corpus c --json & until compgen -G 'wakesim-out/*.wkt' >/dev/null; do "     \
-          "sleep 0.05; done; kill -" signal " $!; wait $!; status=$?; "                            \
-          "for i in {1..300}; do grep -qsaF TMPDIR=$PWD/tmp /proc/[0-9]*/environ || exit $status;" \
+          "kill -0 $! && sleep 0.05 || exit 98; done; kill -" signal                               \
+          " $!; wait -f $!; status=$?; "                                                           \
+          "for i in {1..300}; do grep -qsaF \"TMPDIR=$PWD/tmp\" /proc/[0-9]*/environ || exit "     \
+          "$status;"                                                                               \
           "sleep 0.1; done; exit 99")
 
 ON_EACH_ENGINE(an_interrupt_gives_the_summary_and_leaves_nothing) {
@@ -146,7 +148,7 @@ ON_EACH_ENGINE(an_interrupt_gives_the_summary_and_leaves_nothing) {
 
 ON_EACH_ENGINE(a_kill_leaves_whole_files_and_no_process) {
     assert_status(SIGNALLED("KILL"), 128 + 9);
-    assert_status(SHELL("$0 replay wakesim-out/*.wkt"), 1);
+    assert_status(SHELL("\"$0\" replay wakesim-out/*.wkt"), 1);
 }
 
 ON_EACH_ENGINE(a_finding_that_cannot_be_saved_is_still_printed) {
@@ -186,7 +188,8 @@ TEST(minimising_keeps_every_input_that_fails) {
                    test_format("task a; yield %d; never; task b; cancel a", i));
     for (int i = 1; i <= 6; i++)
         write_file(test_format("p%d.wks", i), test_format("task a; sleep %dus", i));
-    assert_status(SHELL("$0 convert f?.wks --corpus failing && $0 convert ??.wks --corpus all"), 0);
+    assert_status(
+        SHELL("\"$0\" convert f?.wks --corpus failing && \"$0\" convert ??.wks --corpus all"), 0);
     setenv("WAKESIM_LIBFUZZER", build_path("wakesim-libfuzzer"), true);
     test_result result = RUN(source_path("scripts/minimise-corpus"), "all", "few",
                              "--executor=fifo", "--option=cancel=leak");

@@ -62,6 +62,20 @@ SHAPE(join_twice) {
     pthread_join(started[0], NULL);
 }
 
+__attribute__((no_sanitize("thread"))) static void count_unseen(long to) {
+    for (volatile long i = 0; i != to; i = i + 1) {
+    }
+}
+
+SHAPE(hang_or_fail_slowly) {
+    start(set_flag);
+    bool overtaken = flag;
+    join_all();
+    if (!overtaken) count_unseen(-1);
+    count_unseen(20000000);
+    abort();
+}
+
 SHAPE(count_for_ever) {
     for (;;) LOCKED(&mutex, total = total + 1);
 }
