@@ -55,8 +55,7 @@ static bool resolve_stall(void) {
     sleeps.fruitless = seen_idle ? sleeps.fruitless + 1 : 0;
     sleeps.changes = ws_scheduler_changes();
     if (sleeps.fruitless > FRUITLESS_SLEEPS) return false;
-    if (sleeps.count > SLEEPS_MAX)
-        ws_world_limit("the program slept more than %d times without ending", SLEEPS_MAX);
+    if (sleeps.count > SLEEPS_MAX) ws_world_limit_of_endurance(SLEEPS_MAX, "sleeps");
     ws_now_ns = WS_MAX(ws_now_ns, deadline_ns);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "scenario/scene.h"
 #include "world/clock.h"
 #include "world/place.h"
+#include "world/race.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -174,6 +175,11 @@ static void find_waivers(const request *r, ws_phase ended_in) {
 static void record_in_child(void *context, FILE *out) {
     const request *r = context;
     if (r->unbuffered) setvbuf(out, NULL, _IONBF, 0);
+    if (r->suspected & WS_KIND_BIT(WS_DATA_RACE) && !r->unbuffered) {
+        ws_run(r->scenario, r->choices);
+        ws_race_watch_last();
+        memset(ws_chances, 0, sizeof ws_chances);
+    }
     ws_world.explain = true;
     tape.out = out;
     ws_choices_listen(on_choice, NULL);

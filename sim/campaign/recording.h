@@ -35,7 +35,8 @@ typedef struct {
 } ws_recording;
 
 /* Runs the loaded target in a child process, so even an executor that kills it leaves a recording.
- * Nondeterminism gets many more tries if it is among the `suspected` kinds. */
+ * `suspected` kinds get extra work: many more tries for nondeterminism, and a second stack for a
+ * race. */
 void ws_record(ws_recording *recording, const ws_scenario *scenario,
                const ws_choice_source *choices, uint32_t suspected);
 

@@ -20,7 +20,7 @@ typedef enum {
     WS_CHOICE_SPURIOUS,   /* A spurious wakeup, or a weak compare-and-swap that fails. */
     WS_CHOICE_ENTROPY,    /* The stream behind the random numbers that simulated code asks for. */
     WS_CHOICE_GRAIN,      /* Whether plain accesses are scheduling steps too. */
-    WS_CHOICE_LAG,        /* Whether a short timeout expires while other threads could still run. */
+    WS_CHOICE_LAG,        /* Whether a thread's timeout expires while others could still act. */
     WS_CHOICE_ROOT,       /* Whether `run` has another turn before the root goes to block_on. */
     WS_CHOICE_KINDS
 } ws_choice_kind;

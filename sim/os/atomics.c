@@ -98,3 +98,19 @@ ATOMICS(128)
 WS_TSAN_HOOK(void, atomic_thread_fence, int order) {
     if (ws_race_tracking) ws_race_fence(order & ORDER_MASK);
 }
+
+/* libatomic's functions of a fixed size take the same arguments. */
+#define IN_LIBRARY(name, hook) WS_MODEL_AS(__atomic_##name##_16, hook_atomic128_##hook)
+#define SAME(name) IN_LIBRARY(name, name)
+
+const ws_import ws_atomics_imports[] = {SAME(load),
+                                        SAME(store),
+                                        SAME(exchange),
+                                        SAME(fetch_add),
+                                        SAME(fetch_sub),
+                                        SAME(fetch_and),
+                                        SAME(fetch_or),
+                                        SAME(fetch_xor),
+                                        SAME(fetch_nand),
+                                        IN_LIBRARY(compare_exchange, compare_exchange_strong),
+                                        {0}};

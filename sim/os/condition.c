@@ -2,6 +2,7 @@
 #include "core/choice.h"
 #include "os/sync.h"
 #include "world/fault.h"
+#include "world/race.h"
 
 #include <linux/futex.h>
 
@@ -22,7 +23,7 @@ bool ws_happens_spuriously(void) {
 }
 
 int ws_condition_init(ws_condition *condition, const pthread_condattr_t *attributes) {
-    ws_heap_check(condition, "written to");
+    ws_sync_init(condition);
     condition->clock = CLOCK_REALTIME;
     return attributes ? pthread_condattr_getclock(attributes, &condition->clock) : 0;
 }
@@ -30,7 +31,7 @@ int ws_condition_init(ws_condition *condition, const pthread_condattr_t *attribu
 int ws_condition_wait(ws_condition *condition, ws_mutex *mutex, ws_timeout timeout,
                       uintptr_t caller) {
     if (!ws_timeout_valid(timeout)) return EINVAL;
-    ws_sync_step(condition, 0, caller);
+    ws_sync_step(condition, "A condition variable", 0, caller);
     int error = ws_mutex_release(mutex);
     if (error) return error;
     bool woken = ws_happens_spuriously() ||
@@ -39,8 +40,20 @@ int ws_condition_wait(ws_condition *condition, ws_mutex *mutex, ws_timeout timeo
     return error || woken ? error : ETIMEDOUT;
 }
 
+/* On a stack, later calls soon wipe out the tombstone, so there the race check stands in. */
+static void note_use(const ws_condition *condition, bool destroys, uintptr_t caller) {
+    if (ws_race_tracking && ws_space_is_stack((uintptr_t)condition))
+        ws_race_access(condition, 1, destroys, caller);
+}
+
+int ws_condition_destroy(ws_condition *condition) {
+    note_use(condition, true, WS_CALLER);
+    return ws_sync_destroy(condition, WS_CALLER);
+}
+
 int ws_condition_wake(ws_condition *condition, uint32_t most, uintptr_t caller) {
-    ws_sync_step(condition, 1, caller);
+    ws_sync_step(condition, "A condition variable", 1, caller);
+    note_use(condition, false, caller);
     ws_thread_wake_some(condition, most);
     ws_sync_step_after(caller);
     return 0;
@@ -102,7 +115,7 @@ long ws_futex(uint32_t *word, int operation, uint32_t value, const struct timesp
 }
 
 const ws_import ws_condition_imports[] = {WS_MODEL_AS(pthread_cond_init, ws_condition_init),
-                                          WS_MODEL_AS(pthread_cond_destroy, ws_os_succeed),
+                                          WS_MODEL_AS(pthread_cond_destroy, ws_condition_destroy),
                                           WS_MODEL(pthread_cond_wait),
                                           WS_MODEL(pthread_cond_timedwait),
                                           WS_MODEL(pthread_cond_clockwait),

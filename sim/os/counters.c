@@ -19,12 +19,13 @@ WS_OVERLAY(barrier, pthread_barrier_t);
 static int model_sem_init(semaphore *self, int shared, unsigned value) {
     (void)shared;
     if (value > SEM_VALUE_MAX) return ws_os_fail(EINVAL);
-    *self = (semaphore){.value = value};
+    ws_sync_init(self);
+    self->value = value;
     return 0;
 }
 
 static bool try_take(semaphore *self) {
-    ws_heap_check(self, "used for synchronisation");
+    ws_sync_check(self, "A semaphore");
     if (!self->value) return false;
     self->value--;
     ws_handover_acquire(&self->posted);
@@ -58,7 +59,7 @@ static int model_sem_trywait(semaphore *self) {
 }
 
 static int model_sem_post(semaphore *self) {
-    ws_sync_step(self, ~(uint64_t)self->value, WS_CALLER);
+    ws_sync_step(self, "A semaphore", ~(uint64_t)self->value, WS_CALLER);
     if (self->value == SEM_VALUE_MAX) return ws_os_fail(EOVERFLOW);
     self->value++;
     ws_handover_release(&self->posted);
@@ -68,7 +69,7 @@ static int model_sem_post(semaphore *self) {
 }
 
 static int model_sem_getvalue(semaphore *self, int *value) {
-    ws_sync_step(self, self->value, WS_CALLER);
+    ws_sync_step(self, "A semaphore", self->value, WS_CALLER);
     ws_handover_acquire(&self->posted);
     *value = (int)self->value;
     return 0;
@@ -77,12 +78,13 @@ static int model_sem_getvalue(semaphore *self, int *value) {
 static int model_pthread_barrier_init(barrier *self, const void *attributes, unsigned count) {
     (void)attributes;
     if (!count || count >= INT_MAX) return EINVAL;
-    *self = (barrier){.count = count};
+    ws_sync_init(self);
+    self->count = count;
     return 0;
 }
 
 static int model_pthread_barrier_wait(barrier *self) {
-    ws_sync_step(self, self->arrived, WS_CALLER);
+    ws_sync_step(self, "A barrier", self->arrived, WS_CALLER);
     ws_handover_release(&self->arrivals);
     /* A copy, since the first to leave may destroy the barrier or come round again. */
     ws_handover arrivals = self->arrivals;
@@ -99,7 +101,7 @@ static int model_pthread_barrier_wait(barrier *self) {
 }
 
 const ws_import ws_counters_imports[] = {WS_MODEL(sem_init),
-                                         WS_MODEL_AS(sem_destroy, ws_os_succeed),
+                                         WS_MODEL_AS(sem_destroy, ws_os_destroy),
                                          WS_MODEL(sem_wait),
                                          WS_MODEL(sem_timedwait),
                                          WS_MODEL(sem_clockwait),
@@ -107,6 +109,6 @@ const ws_import ws_counters_imports[] = {WS_MODEL(sem_init),
                                          WS_MODEL(sem_post),
                                          WS_MODEL(sem_getvalue),
                                          WS_MODEL(pthread_barrier_init),
-                                         WS_MODEL_AS(pthread_barrier_destroy, ws_os_succeed),
+                                         WS_MODEL_AS(pthread_barrier_destroy, ws_os_destroy),
                                          WS_MODEL(pthread_barrier_wait),
                                          {0}};

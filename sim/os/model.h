@@ -9,8 +9,8 @@
 // clang-format off
 #define WS_MODELS(X) \
     X(memory) X(streams) X(process) X(environment) X(signal) X(clocks) X(random) \
-    X(strings) X(threads) X(keys) X(mutex) X(condition) X(rwlock) X(counters) \
-    X(once) X(c11) X(syscall) X(descriptor) X(real_file) X(io) X(pipe) \
+    X(strings) X(atomics_library) X(threads) X(keys) X(mutex) X(condition) X(rwlock) X(counters) \
+    X(once) X(atomics) X(c11) X(syscall) X(descriptor) X(real_file) X(io) X(pipe) \
     X(eventfd) X(timerfd) X(poll) X(epoll) X(unmodelled)
 // clang-format on
 

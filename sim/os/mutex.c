@@ -4,8 +4,10 @@
 #include "world/vector_clock.h"
 
 /* A newcomer may take the mutex before a woken waiter does, but not time after time. */
-enum { DESTROYED = -1, LOSSES_MAX = 3 };
+enum { LOSSES_MAX = 3 };
 enum { LOCKING, TRYING, UNLOCKING }; /* Tells steps apart. */
+
+static const char A_MUTEX[] = "A mutex";
 
 struct __attribute__((may_alias)) ws_mutex {
     uint32_t owner; /* A thread's number plus one, as is the heir. */
@@ -20,8 +22,8 @@ _Static_assert(offsetof(ws_mutex, kind) == offsetof(pthread_mutex_t, __data.__ki
                "initialisers");
 
 void ws_mutex_init(ws_mutex *mutex, int kind) {
-    ws_heap_check(mutex, "written to");
-    *mutex = (ws_mutex){.kind = kind};
+    ws_sync_init(mutex);
+    mutex->kind = kind;
 }
 
 static bool is_usable(const ws_mutex *mutex) {
@@ -51,7 +53,7 @@ static WS_INLINE int contend(ws_mutex *mutex, ws_timeout timeout) {
         mutex->waiters++;
         bool woken = ws_thread_wait_for_holder(mutex, ws_timeout_deadline(timeout),
                                                "a mutex held by", &mutex->owner);
-        ws_heap_check(mutex, "used for synchronisation");
+        ws_sync_check(mutex, A_MUTEX);
         mutex->waiters--;
         if (!mutex->owner || (inherits && mutex->owner == self)) return take(mutex);
         if (woken) continue;
@@ -61,12 +63,12 @@ static WS_INLINE int contend(ws_mutex *mutex, ws_timeout timeout) {
 }
 
 WS_INLINE int ws_mutex_lock(ws_mutex *mutex, ws_timeout timeout, uintptr_t caller) {
-    ws_sync_step(mutex, LOCKING, caller);
+    ws_sync_step(mutex, A_MUTEX, LOCKING, caller);
     return WS_LIKELY(!mutex->owner && is_usable(mutex)) ? take(mutex) : contend(mutex, timeout);
 }
 
 int ws_mutex_try(ws_mutex *mutex, uintptr_t caller) {
-    ws_sync_step(mutex, TRYING, caller);
+    ws_sync_step(mutex, A_MUTEX, TRYING, caller);
     if (!is_usable(mutex)) return EINVAL;
     if (!mutex->owner) return take(mutex);
     bool again = mutex->owner == ws_threads.current + 1 && mutex->kind == PTHREAD_MUTEX_RECURSIVE;
@@ -83,6 +85,7 @@ WS_INLINE int ws_mutex_release(ws_mutex *mutex) {
             return 0;
         }
     }
+    if (WS_UNLIKELY(!mutex->owner)) ws_crash("unlock", "A mutex was unlocked that no thread held.");
     ws_handover_replace(&mutex->released);
     mutex->owner = mutex->heir;
     mutex->heir = 0;
@@ -91,7 +94,7 @@ WS_INLINE int ws_mutex_release(ws_mutex *mutex) {
 }
 
 WS_INLINE int ws_mutex_unlock(ws_mutex *mutex, uintptr_t caller) {
-    ws_sync_step(mutex, UNLOCKING, caller);
+    ws_sync_step(mutex, A_MUTEX, UNLOCKING, caller);
     int error = ws_mutex_release(mutex);
     ws_sync_step_after(caller);
     return error;
@@ -111,9 +114,7 @@ static int model_pthread_mutex_init(ws_mutex *mutex, const pthread_mutexattr_t *
 
 static int model_pthread_mutex_destroy(ws_mutex *mutex) {
     ws_heap_check(mutex, "written to");
-    if (mutex->owner) return EBUSY;
-    mutex->kind = DESTROYED;
-    return 0;
+    return mutex->owner ? EBUSY : ws_sync_destroy(mutex, WS_CALLER);
 }
 
 static int model_pthread_mutex_lock(ws_mutex *mutex) {
@@ -144,7 +145,7 @@ static int model_pthread_spin_init(uint32_t *lock) {
 }
 
 static int model_pthread_spin_trylock(uint32_t *lock) {
-    ws_sync_step(lock, TRYING, WS_CALLER);
+    ws_word_step(lock, TRYING, WS_CALLER);
     if (*lock) return EBUSY;
     *lock = ws_threads.current + 1;
     ws_race_acquire_at(lock);
@@ -158,7 +159,7 @@ static int model_pthread_spin_lock(uint32_t *lock) {
 }
 
 static int model_pthread_spin_unlock(uint32_t *lock) {
-    ws_sync_step(lock, UNLOCKING, WS_CALLER);
+    ws_word_step(lock, UNLOCKING, WS_CALLER);
     ws_race_release_at(lock);
     *lock = 0;
     ws_thread_wake_all(lock);

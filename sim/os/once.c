@@ -9,7 +9,7 @@ typedef struct __attribute__((may_alias)) {
 } guard;
 
 static int begin(guard *self) {
-    if (!self->done) ws_sync_step(self, 0, WS_CALLER);
+    if (!self->done) ws_word_step(self, 0, WS_CALLER);
     while (self->running) ws_thread_wait(self, WS_NEVER, "a one-time initialisation");
     ws_race_acquire_at(self);
     self->running = !self->done;

@@ -9,7 +9,7 @@ typedef struct __attribute__((may_alias)) {
 WS_OVERLAY(rwlock, pthread_rwlock_t);
 
 static bool try_take(rwlock *lock, bool writes) {
-    ws_heap_check(lock, "used for synchronisation");
+    ws_sync_check(lock, "A read-write lock");
     if (lock->writer || (writes && lock->readers)) return false;
     ws_handover_acquire(&lock->written);
     if (writes) {
@@ -53,7 +53,7 @@ LOCKS(rd, false)
 LOCKS(wr, true)
 
 static int model_pthread_rwlock_unlock(rwlock *lock) {
-    ws_sync_step(lock, 2, WS_CALLER);
+    ws_sync_step(lock, "A read-write lock", 2, WS_CALLER);
     if (lock->writer == ws_threads.current + 1) {
         ws_handover_release(&lock->written);
         lock->writer = 0;
@@ -69,12 +69,12 @@ static int model_pthread_rwlock_unlock(rwlock *lock) {
 }
 
 static int model_pthread_rwlock_init(rwlock *lock) {
-    *lock = (rwlock){0};
+    ws_sync_init(lock);
     return 0;
 }
 
 const ws_import ws_rwlock_imports[] = {
-    WS_MODEL(pthread_rwlock_init),        WS_MODEL_AS(pthread_rwlock_destroy, ws_os_succeed),
+    WS_MODEL(pthread_rwlock_init),        WS_MODEL_AS(pthread_rwlock_destroy, ws_os_destroy),
     WS_MODEL(pthread_rwlock_rdlock),      WS_MODEL(pthread_rwlock_timedrdlock),
     WS_MODEL(pthread_rwlock_clockrdlock), WS_MODEL(pthread_rwlock_tryrdlock),
     WS_MODEL(pthread_rwlock_wrlock),      WS_MODEL(pthread_rwlock_timedwrlock),

@@ -111,6 +111,13 @@ static bool is_amid_a_wait(const ws_story *story, const ws_entry *entry) {
     return false;
 }
 
+/* Its thread then only yields or blocks, as one that spins does by the dozen. */
+static bool is_followed_by_handover(const ws_story *story, const ws_entry *entry) {
+    const ws_recording *recording = story->recording;
+    return entry + 1 < recording->entries.items + recording->entries.count &&
+           entry[1].event.kind == WS_EVENT_THREAD_SWITCH && !entry[1].event.detail;
+}
+
 bool ws_story_is_worth_telling(const ws_story *story, const ws_entry *entry) {
     const ws_event *event = &entry->event;
     if (is_amid_a_wait(story, entry)) return false;
@@ -122,6 +129,7 @@ bool ws_story_is_worth_telling(const ws_story *story, const ws_entry *entry) {
     }
     case WS_EVENT_IDLE: return event->detail != WS_IDLE_RETURNED;
     case WS_EVENT_TEARDOWN: return event->detail;
+    case WS_EVENT_THREAD_SWITCH: return event->detail || !is_followed_by_handover(story, entry);
     case WS_EVENT_DELIVERED:
     case WS_EVENT_DROPPED:
     case WS_EVENT_STEP:

@@ -11,6 +11,8 @@
 
 /* A call that only sleeps and retries for this long, or for this many parks, will never return. */
 #define STUCK_NS (30 * WS_SECOND)
+#define LINGER_NS (300 * WS_SECOND)
+enum { LINGER_ODDS = 4 };
 enum { STUCK_PARKS = 2000, BUDGET_CHECK_POLLS = 65536 };
 enum { NAPS_PER_PARK = 512, NAPS_PER_SLACK = 128 };
 
@@ -100,19 +102,34 @@ static void move_clock_toward(uint64_t due_ns, bool parked) {
     fire_due_timers();
 }
 
+static uint32_t seldom(ws_random *random, uint32_t options) {
+    (void)options;
+    return ws_random_one_in(random, LINGER_ODDS);
+}
+
+/* What comes next may meet a thread just as its own timed park ends, say to retire. No duration in
+ * a scenario could be aimed at that. */
+static void perhaps_linger(uint64_t due_ns, bool parked) {
+    if (ws_threads.started == 1 || ws_scene.active || ws_scene.drops_due) return;
+    uint64_t deadline_ns = ws_clock_next_deadline();
+    if (deadline_ns > ws_now_ns && deadline_ns <= WS_MIN(due_ns, ws_now_ns + LINGER_NS) &&
+        ws_choose(WS_CHOICE_LAG, 2, seldom))
+        move_clock(deadline_ns, parked);
+}
+
 bool ws_make_move(void) {
     const ws_executor *executor = &ws_stage.executor;
     bool parked = !executor->run && !executor->block_on;
     if (parked) note_activity();
     uint64_t due_ns = next_due_ns(parked);
     ws_outsider *outsider = ws_outside_pick(due_ns != WS_NEVER);
-    if (outsider) {
-        ws_outside_deliver(outsider);
-        return true;
-    }
     /* Looking for a step may have started an outside actor's sleep. */
     if (ws_timers_quiet_until(false) < due_ns) due_ns = next_due_ns(parked);
-    if (due_ns == WS_NEVER || ws_scene.destroy_wanted) return false;
+    if (outsider || due_ns == WS_NEVER || ws_scene.destroy_wanted) {
+        perhaps_linger(due_ns, parked);
+        ws_outside_deliver(outsider);
+        return outsider != NULL;
+    }
     ws_scene_spend();
     move_clock_toward(due_ns, parked);
     return true;
@@ -250,6 +267,7 @@ static bool move_from_afar(uint64_t deadline_ns) {
     if (root_waits && !root_is_in_the_way()) {
         ws_outsider *outsider = ws_outside_pick(due_ns != WS_NEVER);
         if (outsider && outsider->remote) {
+            perhaps_linger(next_due_ns(true), true);
             ws_remote_release(outsider);
             return true;
         }

@@ -1,5 +1,7 @@
 #include "scenario/scene.h"
 
+#include "scenario/loop.h"
+#include "world/race.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -70,4 +72,11 @@ WS_INLINE void ws_task_retire(ws_task *task, uint8_t state_bit) {
 
 void ws_task_unhold(ws_task *task) {
     if (--task->holds == 0 && (task->state & WS_TASK_DROPPED)) ws_scene.occupying--;
+}
+
+WS_INLINE void ws_scene_touch_task(const ws_task *task, uintptr_t caller) {
+    /* A call that the lifecycle forbids is a finding of its own. */
+    if (WS_UNLIKELY(ws_race_tracking) && !ws_stage_loop() &&
+        !(task->state & (WS_TASK_POLLING | WS_TASK_DROPPED)))
+        ws_race_touch(task, "task", caller);
 }

@@ -192,6 +192,10 @@ static inline void ws_scene_receive(const ws_handover *handover) {
     if (WS_UNLIKELY(ws_threads.started > 1)) ws_handover_acquire(handover);
 }
 
+/* A real task has state, which each spawn, poll and drop uses. Ordering those is the executor's
+ * job. */
+void ws_scene_touch_task(const ws_task *task, uintptr_t caller);
+
 static inline void ws_scene_call_ended(void) {
     ws_scene.foreign_calls += ws_threads.current != 0;
 }

@@ -140,6 +140,7 @@ static WS_INLINE void hand_over(ws_task *task, const ws_cursor *by) {
     task->holds = task->handle_users = task->delivering = 1;
     ws_scene.handles++;
     ws_call_begin();
+    ws_scene_touch_task(task, (uintptr_t)ws_stage.executor.spawn + 1);
     task->handle = ws_stage.executor.spawn(ws_scene.self, task);
     ws_scene_publish(&task->handle_published);
     task->spawning = false;

@@ -4,6 +4,7 @@
 #include "scenario/hazard.h"
 #include "scenario/idle.h"
 #include "scenario/waker.h"
+#include "world/arena.h"
 #include "world/clock.h"
 
 /* How a statement or a poll ends: these, or WS_PENDING_* bits. */
@@ -166,7 +167,8 @@ static WS_NOINLINE ws_poll end_pending(ws_task *task, unsigned outcome) {
 }
 
 /* Any poll but a plain owed one: the task has wakers to renew, or nobody asked for it. */
-static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker) {
+static WS_NOINLINE ws_poll poll_with_care(ws_task *task, const ws_waker *waker, uintptr_t caller) {
+    ws_scene_touch_task(task, caller);
     const uint8_t state = task->state;
     const ws_cursor before = task->cursor;
     const uint32_t progress = task->progress;
@@ -204,8 +206,9 @@ static WS_INLINE bool can_poll_straight(const ws_task *task, ws_audience audienc
     return ws_events_go_only_to(audience, 2) && ws_threads.started == 1 && !task->locks;
 }
 
-static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker) {
+static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker, uintptr_t caller) {
     if (can_poll_straight(task, WS_TO_METER)) return poll_straight(task, waker, WS_TO_METER);
+    ws_scene_touch_task(task, caller);
     begin_poll(task, WS_TASK_OWED, WS_TO_ANYONE);
     return finish_plain_poll(task, waker);
 }
@@ -213,8 +216,9 @@ static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker) {
 ws_poll ws_task_poll(ws_task *task, const ws_waker *waker) {
     check_is_task(task, "ws_task_poll");
     if (WS_UNLIKELY(task->state != WS_TASK_OWED || task->stoppable || task->waits))
-        return poll_with_care(task, waker);
-    if (WS_UNLIKELY(!can_poll_straight(task, WS_TO_NOBODY))) return poll_plainly(task, waker);
+        return poll_with_care(task, waker, WS_CALLER);
+    if (WS_UNLIKELY(!can_poll_straight(task, WS_TO_NOBODY)))
+        return poll_plainly(task, waker, WS_CALLER);
     return poll_straight(task, waker, WS_TO_NOBODY);
 }
 
@@ -238,6 +242,7 @@ static WS_NOINLINE void run_destructors(ws_task *task) {
 
 void ws_task_drop(ws_task *task) {
     check_is_task(task, "ws_task_drop");
+    ws_scene_touch_task(task, WS_CALLER);
     bool wakeable = task->waits || task->control || (task->kept && task->kept->poll == task->polls);
     ws_emit_at(&task->cursor, WS_EVENT_DROP, task->state | (wakeable ? WS_TASK_WAKEABLE : 0),
                task->cursor.by, 0);

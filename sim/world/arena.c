@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    UNIT = 16, /* The least alignment, and the size of the header that holds a block's number. */
+    UNIT = 16, /* The least alignment. */
+    WORD = 8,  /* Before a block, for its number, and after it, for a fence. */
     EXACT_MAX = 1024,
     CLASSES = EXACT_MAX / UNIT + 4 * 24,
     QUARANTINE_BYTES = 1 << 20,
@@ -83,19 +84,21 @@ static WS_INLINE ws_block *take_block(size_t size, size_t alignment, uint64_t wo
     size_t capacity = capacity_for(size);
     ws_block *block = WS_UNLIKELY(ws_arena.recycling) ? take_reusable(capacity, alignment) : NULL;
     if (WS_LIKELY(!block)) {
-        size_t offset = WS_ROUND_UP((size_t)ws_arena.top + UNIT, alignment);
-        if (WS_UNLIKELY(offset + capacity > mapped_bytes)) map_more(offset + capacity);
-        ws_arena.top = (uint32_t)(offset + capacity);
+        size_t offset = WS_ROUND_UP((size_t)ws_arena.top + WORD, alignment);
+        size_t top = offset + capacity + WORD;
+        if (WS_UNLIKELY(top > mapped_bytes)) map_more(top);
+        ws_arena.top = (uint32_t)top;
         uint64_t number = ws_arena.block_count++;
         block = &WS_BLOCKS[number];
         block->offset = (uint32_t)offset;
-        *(unit *)(WS_SPACE_ARENA + offset - UNIT) = (unit){WS_UNWRITTEN_WORD, number};
+        *(uint64_t *)(WS_SPACE_ARENA + offset - WORD) = number;
     }
     block->size = (uint32_t)size;
     if (capacity > EXACT_MAX / 4)
         memset(ws_block_bytes(block), (uint8_t)word, capacity);
     else
         fill(ws_block_bytes(block), capacity, word);
+    *ws_block_fence(block) = WS_FENCE;
     return block;
 }
 
@@ -136,7 +139,8 @@ WS_INLINE ws_block *ws_arena_block(void *pointer) {
     uintptr_t offset = (uintptr_t)pointer - WS_SPACE_ARENA;
     uint64_t number = offset % UNIT || !offset ? UINT64_MAX : ((const uint64_t *)pointer)[-1];
     if (WS_UNLIKELY(number >= ws_arena.block_count || WS_BLOCKS[number].offset != offset ||
-                    WS_BLOCKS[number].state == WS_BLOCK_FREED))
+                    WS_BLOCKS[number].state == WS_BLOCK_FREED ||
+                    *ws_block_fence(&WS_BLOCKS[number]) != WS_FENCE))
         ws_heap_bad_free(pointer);
     return &WS_BLOCKS[number];
 }
@@ -181,7 +185,9 @@ void *ws_arena_resize(void *pointer, size_t size, uintptr_t caller) {
     ws_block *block = ws_arena_block(pointer);
     if (size <= HEAP_BYTES_MOST && capacity_for(size) == capacity_for(block->size)) {
         count_live_bytes(block, (uint32_t)size - block->size);
+        *ws_block_fence(block) = WS_UNWRITTEN_WORD;
         block->size = (uint32_t)size;
+        *ws_block_fence(block) = WS_FENCE;
         return pointer;
     }
     void *moved = ws_arena_alloc(size, UNIT, false, caller);
@@ -199,7 +205,7 @@ ws_block *ws_arena_find(uintptr_t address) {
         *(WS_BLOCKS[middle].offset <= offset ? &low : &high) = middle;
     }
     ws_block *block = &WS_BLOCKS[low];
-    return offset - block->offset <= capacity_for(block->size) ? block : NULL;
+    return offset - block->offset < capacity_for(block->size) + WORD ? block : NULL;
 }
 
 const ws_block *ws_arena_find_spoiled(void) {

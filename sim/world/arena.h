@@ -47,6 +47,14 @@ static inline char *ws_block_bytes(const ws_block *block) {
 #define WS_POISON_MASK 0xff00000000ffffffULL
 enum { WS_POISON_SHIFT = 24 };
 
+/* The word after each allocation. It passes for poison, so that one test at an access finds both.
+ */
+#define WS_FENCE (WS_POISON | (uint64_t)UINT32_MAX << WS_POISON_SHIFT)
+
+static inline uint64_t *ws_block_fence(const ws_block *block) {
+    return (uint64_t *)(void *)(ws_block_bytes(block) + WS_ROUND_UP((size_t)block->size, 8));
+}
+
 /* These end the run at the heap's limit. `alignment` is a power of two. */
 void *ws_arena_alloc(size_t size, size_t alignment, bool zeroed, uintptr_t caller);
 void *ws_arena_resize(void *pointer, size_t size, uintptr_t caller);

@@ -1,3 +1,4 @@
+#include "core/words.h"
 #include "world/clock.h"
 #include "world/fault.h"
 #include "world/scheduler.h"
@@ -65,4 +66,20 @@ void ws_world_describe_deadlock(void) {
             shown++;
         }
     }
+}
+
+/* Whom the first thread waits for, by joins and locks, is what keeps the run from ending. */
+void ws_world_limit_of_endurance(uint32_t limit, const char *units) {
+    const ws_thread *thread = ws_thread_table;
+    for (uint32_t i = 0; i < ws_threads.started && holder_of(thread) && !holder_of(thread)->ended;
+         i++)
+        thread = holder_of(thread);
+    bool is_running = ws_simulating() && thread == ws_self;
+    ws_stack stack = is_running ? ws_stack_here() : ws_stack_of_suspended(thread->fiber->suspended);
+    bool waits = thread->blocked && thread->what;
+    ws_fault_set(WS_CRASH, "", "after the limit of %s %s, thread %u still %s%s%s",
+                 ws_count_word(limit).text, units, thread->number, waits ? "waits for " : "runs",
+                 waits ? thread->what : "", holder_of(thread) ? " another" : "");
+    ws_fault_end_with_place(&stack);
+    ws_world_cut_short();
 }

@@ -16,6 +16,7 @@ static struct {
     size_t site_count, line_count;
     bool outermost;
     ws_stack ending;
+    uintptr_t global;
     ws_stack sites[SITES_MAX];
     struct {
         ws_stack stack;
@@ -29,6 +30,7 @@ WS_PRINTF(3, 0)
 static void set(ws_kind kind, const char *site, const char *format, va_list arguments) {
     pending.site_count = pending.line_count = pending.ending.count = 0;
     pending.outermost = false;
+    pending.global = 0;
     fault.kind = kind;
     snprintf(fault.site, sizeof fault.site, "%s", site);
     vsnprintf(fault.message, sizeof fault.message, format, arguments);
@@ -61,6 +63,10 @@ void ws_fault_add_line(const ws_stack *stack, const char *format, ...) {
     pending.lines[pending.line_count++].stack = *stack;
 }
 
+void ws_fault_add_global(uintptr_t address) {
+    pending.global = address;
+}
+
 void ws_fault_end_with_place(const ws_stack *stack) {
     pending.ending = *stack;
 }
@@ -86,6 +92,9 @@ static void word_site(void) {
 }
 
 static void word_lines(void) {
+    char *global = pending.line_count ? ws_global_at(pending.global) : NULL;
+    if (global) APPEND(fault.message, " It is in the variable %s.", global);
+    free(global);
     size_t wanted = pending.line_count > CALLERS_SHOWN + 1 ? 1 : 1 + CALLERS_SHOWN;
     for (size_t i = 0; i < pending.line_count; i++) {
         const ws_place *places[1 + CALLERS_SHOWN];
@@ -155,7 +164,7 @@ void ws_fail(const char *format, ...) {
 
 void ws_unmodelled(const char *call, const ws_stack *stack) {
     ws_stack here = stack ? *stack : ws_stack_here();
-    ws_fault_set(WS_CRASH, call, "The code called %s, which the simulator does not model.", call);
-    ws_fault_add_line(&here, "called");
+    ws_fault_set(WS_CRASH, call, "the code called %s, which the simulator does not model", call);
+    ws_fault_end_with_place(&here);
     ws_world_stop(WS_STOP_UNMODELLED);
 }

@@ -17,8 +17,12 @@ void ws_fault_add_site(const ws_stack *stack);
 void ws_fault_add_entry_site(const ws_stack *stack);
 /* Adds "<text> in <function> (<file>:<line>)" to the message. */
 void ws_fault_add_line(const ws_stack *stack, const char *format, ...) WS_PRINTF(2, 3);
+/* Adds the name of the global variable at the address, if there is one. */
+void ws_fault_add_global(uintptr_t address);
 /* Adds ", in <function> (<file>:<line>)" to its first line, even in a run that is not explained. */
 void ws_fault_end_with_place(const ws_stack *stack);
+
+void ws_world_cut_short(void); /* ws_world_limit, once the fault is set. */
 
 /* These are for simulated threads. */
 _Noreturn void ws_world_stop(ws_stop reason);

@@ -59,17 +59,36 @@ void ws_heap_describe_leak(const ws_block *block, size_t block_count, size_t byt
     add_history(block, false, true);
 }
 
+/* One block that is too small has many victims, so it is the allocation that tells such bugs apart.
+ */
+static void describe_overrun(const ws_block *block, const char *verb, const ws_stack *stack,
+                             const char *doing) {
+    ws_fault_set(WS_CRASH, "heap overrun", "A block of %u byte%s was %s past its end.", block->size,
+                 ws_plural(block->size), verb);
+    ws_fault_add_line(stack, "%s", doing);
+    add_history(block, false, true);
+}
+
 WS_COLD void ws_heap_check_closely(const void *address, const char *verb) {
     const ws_block *block = ws_arena_find((uintptr_t)address);
-    if (!block || block->state != WS_BLOCK_FREED) return;
+    if (!block || (block->state != WS_BLOCK_FREED && address < (void *)ws_block_fence(block)))
+        return;
     ws_stack use = ws_stack_here();
-    ws_heap_describe_use(block, verb, &use);
+    if (block->state == WS_BLOCK_FREED)
+        ws_heap_describe_use(block, verb, &use);
+    else
+        describe_overrun(block, verb, &use, verb);
     ws_world_stop(WS_STOP_FAULT);
 }
 
 WS_COLD void ws_heap_bad_free(const void *pointer) {
     ws_heap_check_closely(pointer, "freed again");
     const ws_block *block = ws_arena_find((uintptr_t)pointer);
+    if (block && ws_block_bytes(block) == pointer && *ws_block_fence(block) != WS_FENCE) {
+        ws_stack here = ws_stack_here();
+        describe_overrun(block, "written to", &here, "noticed");
+        ws_world_stop(WS_STOP_FAULT);
+    }
     if (block && ws_block_bytes(block) == pointer)
         ws_crash("heap overrun", "Something wrote outside its block, just before the one that is "
                                  "now being freed.");

@@ -15,7 +15,7 @@ void ws_heap_describe_origin(const ws_block *block); /* Adds to the fault. */
 
 _Noreturn void ws_heap_bad_free(const void *pointer);
 
-/* Ends the run if the address is in a freed block. */
+/* Ends the run if the address is in a freed block, or just past the end of any. */
 void ws_heap_check_closely(const void *address, const char *verb);
 
 static WS_INLINE void ws_heap_check(const void *address, const char *verb) {

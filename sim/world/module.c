@@ -10,8 +10,8 @@ static size_t host_count;
 
 static bool belongs_to_system(const char *name) {
     static const char *const names[] = {
-        "libc.so",  "libm.so",    "libpthread.so", "libdl.so",     "librt.so", "libgcc_s.so",
-        "ld-linux", "libasan.so", "libubsan.so",   "libclang_rt.", NULL};
+        "libc.so",  "libm.so",      "libpthread.so", "libdl.so",    "librt.so",     "libgcc_s.so",
+        "ld-linux", "libatomic.so", "libasan.so",    "libubsan.so", "libclang_rt.", NULL};
     return ws_starts_with_any(name, names);
 }
 

@@ -76,7 +76,8 @@ static char *readable(const char *symbol) {
 }
 
 static ws_place *new_place(const ws_module *module, char *function, const char *file, int line) {
-    static const char *const standard_names[] = {"std::", "core::", "alloc::", "__", "rust_", NULL};
+    static const char *const standard_names[] = {"std::", "core::", "alloc::", "__",
+                                                 "rust_", "_FUN",   NULL};
     static const char *const standard_files[] = {"/rustc/", "/rust/deps/", "library/", NULL};
     ws_place *place = ws_alloc(1, sizeof *place);
     place->function = function;
@@ -192,15 +193,25 @@ static const ws_place *from_debug_info(const ws_module *module, Dwfl_Module *deb
     return innermost;
 }
 
+static char *symbol_at(uintptr_t address) {
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(debug_module_at(address), address, &offset, &symbol, NULL, NULL, NULL);
+    return name && offset < symbol.st_size ? readable(name) : NULL;
+}
+
+char *ws_global_at(uintptr_t address) {
+    return ws_module_at(address) ? symbol_at(address) : NULL;
+}
+
 static const ws_place *look_up(uintptr_t pc) {
     const ws_module *module = ws_module_at(pc);
     Dwfl_Module *debug = debug_module_at(pc);
     const ws_place *place = debug ? from_debug_info(module, debug, pc) : NULL;
     if (place) return place;
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(debug, pc, &offset, &symbol, NULL, NULL, NULL);
-    return new_place(module, readable(name && offset < symbol.st_size ? name : "?"), NULL, 0);
+    char *name = symbol_at(pc);
+    return new_place(module, name ? name : ws_copy_text("?"), NULL, 0);
 }
 
 static int compare_pcs(const void *left, const void *right) {

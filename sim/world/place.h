@@ -27,5 +27,8 @@ typedef struct ws_place {
 /* From the host. The answer is kept for good. */
 const ws_place *ws_place_at(uintptr_t pc);
 
+/* The name of the global variable around the address, or NULL. The caller frees it. */
+char *ws_global_at(uintptr_t address);
+
 /* The places worth naming, the innermost first: all of them only if none is the user's own. */
 size_t ws_stack_places(const ws_stack *stack, const ws_place **places, size_t wanted);

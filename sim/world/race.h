@@ -17,9 +17,16 @@ void ws_race_atomic(const void *address, size_t size, ws_atomic_kind kind, int o
 void ws_race_fence(int order);
 void ws_race_free(const void *address, size_t size, uintptr_t caller);
 
+/* A write to something of the host's that the code has been handed, at `token`. `what` names it. */
+void ws_race_touch(const void *token, const char *what, uintptr_t caller);
+
 /* For an object with no room for a ws_handover. */
 void ws_race_release_at(const void *address);
 void ws_race_acquire_at(const void *address);
+
+/* Has later runs keep the whole stack of the earlier access of the last race, which a cell lacks.
+ */
+void ws_race_watch_last(void);
 
 void ws_race_forget(ws_range range); /* The memory is put to a new use. */
 

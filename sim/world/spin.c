@@ -37,18 +37,13 @@ static bool has_worked_since(uint32_t slice) {
 }
 
 static void give_up(void) {
-    bool may_end = has_worked_since(SLICES_MAX / 2) ||
-                   (!quiet.progress && ws_clock_next_deadline() != WS_NEVER);
+    if (has_worked_since(SLICES_MAX / 2) ||
+        (!quiet.progress && ws_clock_next_deadline() != WS_NEVER))
+        ws_world_limit_of_endurance(SLICES_MAX, "time slices");
     ws_stack stack = ws_stack_here();
-    if (may_end) {
-        ws_fault_set(WS_CRASH, "", "thread %u was still running after the limit of %d time slices",
-                     ws_threads.current, SLICES_MAX);
-        ws_fault_end_with_place(&stack);
-    } else {
-        ws_fault_set(WS_HANG, "spinning", "The code spins for ever: no thread makes progress.");
-        ws_fault_add_line(&stack, "thread %u spins", ws_threads.current);
-    }
-    ws_world_stop(may_end ? WS_STOP_LIMIT : WS_STOP_FAULT);
+    ws_fault_set(WS_HANG, "spinning", "The code spins for ever: no thread makes progress.");
+    ws_fault_add_line(&stack, "thread %u spins", ws_threads.current);
+    ws_world_stop(WS_STOP_FAULT);
 }
 
 static void nap_if_due(void) {

@@ -61,10 +61,11 @@ _Noreturn static void report_hang(uintptr_t pc) {
     const ws_module *module = ws_module_at(stack->count ? stack->pcs[0] : pc);
     bool others = ws_threads.runnable > 1 || ws_clock_next_deadline() != WS_NEVER;
     if (others && module && !module->instrumented_atomics) {
-        ws_fault_set(WS_HANG, "an uninstrumented loop",
-                     "A thread loops in uninstrumented code, where it cannot be preempted, and may "
-                     "be waiting for another. Build it with 'wakesim build'.");
-        ws_fault_add_line(stack, "looping");
+        ws_fault_set(
+            WS_HANG, "an uninstrumented loop",
+            "a thread that may be waiting for another loops in uninstrumented code, where it "
+            "cannot be preempted ('wakesim build' mends that)");
+        ws_fault_end_with_place(stack);
         ws_world_stop(WS_STOP_UNMODELLED);
     }
     ws_fault_set(WS_HANG, "", "The code runs on without ever calling back or returning.");

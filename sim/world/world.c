@@ -80,6 +80,10 @@ void ws_world_limit(const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     ws_fault_set(WS_CRASH, "", "%s", message);
+    ws_world_cut_short();
+}
+
+void ws_world_cut_short(void) {
     end_run(WS_STOP_LIMIT);
 }
 

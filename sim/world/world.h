@@ -45,6 +45,8 @@ void ws_world_on_reset(void (*callback)(void));
  * ws_world_run returns the reason at once. */
 void ws_world_abandon(void);
 void ws_world_limit(const char *format, ...) WS_PRINTF(1, 2);
+void ws_world_limit_of_endurance(uint32_t limit,
+                                 const char *units); /* Names the thread to look at. */
 
 const ws_fault *ws_world_fault(void); /* From the host. */
 

@@ -25,6 +25,7 @@ TEST(memory_orders_decide_what_is_a_race) {
                                          "racy_reference_count",     "racy_readers_lock",
                                          "neighbouring_bytes",       "racy_memset",
                                          "semaphore_and_descriptor", "racy_text",
+                                         "condition_on_a_stack",     "racy_condition_on_a_stack",
                                          "text_past_the_difference"};
     for (size_t i = 0; i < WS_COUNT(shapes); i++) {
         bool racy = !strncmp(shapes[i], "racy", 4);
@@ -41,7 +42,7 @@ TEST(unseen_synchronisation_gives_no_false_race_and_hides_no_plain_one) {
 }
 
 TEST(a_racy_program_can_go_on_to_its_assertion_and_shows_its_output_only_then) {
-    expect(EXPLORE("habits", "100", "--", "lose_an_update"), "data-race", NULL);
+    expect(EXPLORE("habits", "100", "--", "lose_an_update"), "data-race", "the variable total.");
     test_result result = EXPLORE("habits", "500", "--ignore", "data-race", "--", "lose_an_update");
     expect(result, "crash", "the total is 1");
     assert_lacks(result.out, "the total is 2");
@@ -55,6 +56,11 @@ TEST(each_mishap_is_told_with_its_place) {
         {"miss_a_signal", "1000", "deadlock", "a condition variable in miss_a_signal (habits.c:"},
         {"join_twice", "10", "crash", "Thread 2 was joined again"},
         {"measure_freed_text", "1", "use-after-free", "read in measure_freed_text"},
+        {"write_past_the_end", "1", "crash", "written to in write_past_the_end"},
+        {"destroy_before_the_signal", "200", "use-after-free", "used in signal_without_lock"},
+        {"destroy_before_the_join", "50", "use-after-free", "destroyed in destroy_before_the_join"},
+        {"forget_to_initialise", "1", "crash", "A semaphore was used that was never"},
+        {"unlock_twice", "1", "crash", "that no thread held"},
         {"trust_a_wakeup", "1000", "crash", "An assertion failed: flag"},
         {"use_what_another_frees", "500", "data-race,use-after-free", "freed in take_and_free"},
         {"expect_a_nap_to_outlast_work", "500", "crash", "An assertion failed"},
@@ -63,14 +69,15 @@ TEST(each_mishap_is_told_with_its_place) {
         {"poll_for_ever", "1", "deadlock", "in poll_for_ever"}};
     for (size_t i = 0; i < WS_COUNT(cases); i++)
         expect(EXPLORE("habits", cases[i][1], "--", cases[i][0]), cases[i][2], cases[i][3]);
+    expect(EXPLORE("plain/habits", "1", "--", "write_past_the_end"), "crash", "past its end");
 }
 
 TEST(slow_and_odd_programs_are_clean) {
     setenv("RUST_BACKTRACE", "1", 1);
     static const char *const shapes[] = {
-        "spin_on_a_sleeper",      "work_at_length",         "work_within_a_timeout",
-        "start_many_in_turn",     "change_the_environment", "use_a_thread_from_a_constructor",
-        "leave_before_the_others"};
+        "spin_on_a_sleeper",       "work_at_length",          "work_within_a_timeout",
+        "start_many_in_turn",      "change_the_environment",  "use_a_thread_from_a_constructor",
+        "leave_before_the_others", "use_all_of_a_grown_block"};
     for (size_t i = 0; i < WS_COUNT(shapes); i++)
         expect(EXPLORE("habits", "8", "--", shapes[i]), "-", NULL);
 }
@@ -98,6 +105,9 @@ TEST(a_program_that_never_ends_is_told_with_its_place) {
     test_result result = EXPLORE("habits", "1", "--", "count_for_ever");
     assert_status(result, 3);
     assert_contains(text_field(result.json, "doubt"), "in count_for_ever (habits.c:");
+    result = EXPLORE("habits", "1", "--", "wait_beside_a_ticker");
+    assert_contains(text_field(result.json, "doubt"),
+                    "thread 0 still waits for a condition variable, in wait_beside_a_ticker");
 }
 
 TEST(an_option_that_the_program_does_not_read_is_refused) {
@@ -198,6 +208,25 @@ TEST(a_replay_stops_under_gdb_with_every_stack) {
     test_result early = RUN("sh", "-c", script, build_path("wakesim"), trace, "1");
     assert_contains(early.out, "Simulated thread 1 has not begun");
     assert_contains(early.out, "exited");
+}
+
+TEST(both_accesses_of_a_race_show_their_callers) {
+    test_result result = EXPLORE("orders", "20", "--", "racy_deep_down");
+    expect(result, "data-race", "called from write_from_afar_body");
+    assert_contains(result.out, "called from racy_deep_down");
+}
+
+/* gcc and clang differ in which sizes they leave to libatomic. */
+TEST(atomics_of_any_size_are_steps) {
+    static const char *const sizes[] = {"-DWORDS=2", "-DWORDS=3"};
+    for (size_t i = 0; i < WS_COUNT(sizes); i++) {
+        assert_status(WAKESIM("build", source_path("tests/programs/linked/wide.c"), "--out",
+                              "wide.so", "--", sizes[i], "-latomic"),
+                      0);
+        expect(WAKESIM("explore", "wide.so", "--json", "--runs", "500"), "-", NULL);
+        expect(WAKESIM("explore", "wide.so", "--json", "--runs", "500", "--", "store"), "crash",
+               NULL);
+    }
 }
 
 TEST(races_in_two_lambdas_are_two_bugs) {

@@ -76,6 +76,44 @@ SHAPE(hang_or_fail_slowly) {
     abort();
 }
 
+SHAPE(write_past_the_end) {
+    volatile int *volatile slots = calloc(4, sizeof *slots);
+    slots[4] = 1;
+    free((void *)slots);
+}
+
+SHAPE(use_all_of_a_grown_block) {
+    volatile char *bytes = malloc(1);
+    for (size_t size = 1; size < 70; size++) {
+        bytes = realloc((void *)bytes, size);
+        assert(bytes);
+        bytes[size - 1] = 1;
+    }
+    free((void *)bytes);
+}
+
+SHAPE(destroy_before_the_signal) {
+    start(signal_without_lock);
+    while (!flag) {
+    }
+    pthread_cond_destroy(&changed);
+}
+
+SHAPE(destroy_before_the_join) {
+    start(signal_with_lock);
+    pthread_mutex_destroy(&mutex);
+}
+
+SHAPE(forget_to_initialise) {
+    sem_t *unready = malloc(sizeof *unready);
+    sem_post(unready);
+    free(unready);
+}
+
+SHAPE(unlock_twice) {
+    LOCKED(&mutex, pthread_mutex_unlock(&mutex));
+}
+
 SHAPE(count_for_ever) {
     for (;;) LOCKED(&mutex, total = total + 1);
 }
@@ -124,9 +162,19 @@ THREAD(tick_for_ever) {
     for (;;) usleep(1000);
 }
 
+THREAD(count_ticks) {
+    for (;; total = total + 1) sleep(1);
+}
+
 SHAPE(deadlock_beside_a_ticker) {
     start(tick_for_ever);
     LOCKED(&mutex, pthread_mutex_lock(&mutex));
+}
+
+SHAPE(wait_beside_a_ticker) {
+    start(count_ticks);
+    pthread_mutex_lock(&mutex);
+    while (!flag) pthread_cond_wait(&changed, &mutex);
 }
 
 THREAD(count_a_lot) {

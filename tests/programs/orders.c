@@ -163,6 +163,47 @@ SHAPE(text_past_the_difference) {
     racy_text();
 }
 
+__attribute__((noinline)) static void write_here(void) {
+    label_start = 1;
+}
+
+THREAD(write_from_afar) {
+    write_here();
+}
+
+SHAPE(racy_deep_down) {
+    start(write_from_afar);
+    write_here();
+}
+
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t *finished;
+static bool is_finished, signals_late;
+
+THREAD(finish) {
+    pthread_cond_t *to_signal = finished;
+    LOCKED(&guard, (is_finished = true, signals_late || pthread_cond_signal(to_signal)));
+    if (signals_late) pthread_cond_signal(to_signal);
+}
+
+SHAPE(condition_on_a_stack) {
+    pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+    finished = &condition;
+    start(finish);
+    pthread_mutex_lock(&guard);
+    while (!is_finished) pthread_cond_wait(&condition, &guard);
+    pthread_mutex_unlock(&guard);
+    pthread_cond_destroy(&condition);
+    explicit_bzero(&condition, sizeof condition); /* As the next call might. */
+    finished = NULL;
+    join_all();
+}
+
+SHAPE(racy_condition_on_a_stack) {
+    signals_late = true;
+    condition_on_a_stack();
+}
+
 static sem_t posted;
 static int counter;
 

@@ -45,7 +45,6 @@ static void probe_mutex(int type) {
     }
     SHOW(pthread_mutex_unlock(&mutex));
     SHOW(pthread_mutex_destroy(&mutex));
-    SHOW(pthread_mutex_lock(&mutex));
 }
 
 static void probe_condition(void) {
