@@ -157,15 +157,20 @@ static WS_INLINE uint64_t *ws_events_append(ws_event_kind kind, uint8_t detail, 
     return word;
 }
 
+/* The first part of ws_emit. Returns whether the event must go through ws_events_pass_on. */
+static WS_INLINE bool ws_events_note(ws_event_kind kind, uint8_t detail, uint32_t task,
+                                     uint64_t value) {
+    const uint64_t *word = ws_events_append(kind, detail, task, value);
+    if (WS_LIKELY(word < ws_events.limit)) return false;
+    if (word >= ws_events.metered_until) return true;
+    ws_meter(kind, detail, task);
+    return false;
+}
+
 static WS_INLINE void ws_emit(ws_event_kind kind, uint8_t detail, uint32_t task, uint32_t by,
                               uint32_t statement, uint64_t value) {
-    const uint64_t *word = ws_events_append(kind, detail, task, value);
-    if (WS_UNLIKELY(word >= ws_events.limit)) {
-        if (word < ws_events.metered_until)
-            ws_meter(kind, detail, task);
-        else
-            ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
-    }
+    if (ws_events_note(kind, detail, task, value))
+        ws_events_pass_on((uint8_t)kind, detail, task, by, statement, value);
     ws_observe(kind, detail, task, NULL, value);
 }
 

@@ -42,8 +42,13 @@ struct ws_task {
     bool spawning;      /* Its handle has not come back yet. */
     bool owns_handle;   /* The scenario has not detached it. */
     bool cancel_wanted; /* It was cancelled while spawning. */
-    _Alignas(8) uint32_t locks;
-    bool stoppable; /* The host keeps `control`, to wake it and have it return ready. */
+    union {
+        struct {
+            uint32_t locks;
+            bool stoppable; /* The host keeps `control`, to wake it and have it return ready. */
+        };
+        uint64_t needs_care; /* Either. */
+    };
     ws_held *waits; /* Its wakers that signals hold. */
     ws_held *kept, *control;
     ws_cell *guards;
@@ -144,10 +149,24 @@ static inline void ws_scene_hold_up(uint64_t duration_ns) {
     if (WS_UNLIKELY(ws_threads.runnable > 1)) ws_scene.held_up_ns += duration_ns;
 }
 
+/* ws_emit, but the cursor is read only if somebody listens. */
+static WS_INLINE void ws_emit_from(const ws_cursor *cursor, ws_event_kind kind, uint8_t detail,
+                                   uint32_t task, ws_task *record, uint64_t value) {
+    if (ws_events_note(kind, detail, task, value))
+        ws_events_pass_on((uint8_t)kind, detail, task, cursor->by, ws_cursor_index(cursor), value);
+    ws_observe(kind, detail, task, record, value);
+}
+
 /* Emits an event about a task, or none, caused by the statement at the cursor. */
 static WS_INLINE void ws_emit_at(const ws_cursor *cursor, ws_event_kind kind, uint8_t detail,
                                  uint32_t task, uint64_t value) {
-    ws_emit(kind, detail, task, cursor->by, ws_cursor_index(cursor), value);
+    ws_emit_from(cursor, kind, detail, task, NULL, value);
+}
+
+/* The same with the task's record, which saves the oracles looking it up. */
+static WS_INLINE void ws_emit_about(ws_task *task, const ws_cursor *cursor, ws_event_kind kind,
+                                    uint8_t detail, uint64_t value) {
+    ws_emit_from(cursor, kind, detail, task->cursor.by, task, value);
 }
 
 /* The same for a task's own doing. `audience` is a constant: see ws_events_go_only_to. */
@@ -156,7 +175,7 @@ static WS_INLINE void ws_emit_own(ws_task *task, ws_event_kind kind, uint8_t det
     if (audience != WS_TO_ANYONE)
         ws_emit_to(audience, kind, detail, task->cursor.by, task);
     else
-        ws_emit_at(&task->cursor, kind, detail, task->cursor.by, 0);
+        ws_emit_about(task, &task->cursor, kind, detail, 0);
 }
 
 void ws_scene_reset(const ws_scenario *scenario);

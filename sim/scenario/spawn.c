@@ -119,7 +119,7 @@ WS_INLINE ws_task *ws_task_create(const ws_statement *start, uint32_t actor, uin
     ws_scene.occupying++;
     ws_scene.live++;
     ws_scene.peak_live = WS_MAX(ws_scene.peak_live, ws_scene.live);
-    ws_emit_at(by, WS_EVENT_SPAWN, spawn_bits | (late ? WS_SPAWN_LATE : 0), number, actor);
+    ws_emit_about(task, by, WS_EVENT_SPAWN, spawn_bits | (late ? WS_SPAWN_LATE : 0), actor);
     return task;
 }
 

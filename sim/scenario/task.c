@@ -202,12 +202,12 @@ static WS_INLINE ws_poll poll_straight(ws_task *task, const ws_waker *waker, ws_
     return leave_pending(task, yielded, 0, audience);
 }
 
-static WS_INLINE bool can_poll_straight(const ws_task *task, ws_audience audience) {
-    return ws_events_go_only_to(audience, 2) && ws_threads.started == 1 && !task->locks;
+static WS_INLINE bool can_poll_straight(ws_audience audience) {
+    return WS_LIKELY(ws_events_go_only_to(audience, 2)) && WS_LIKELY(ws_threads.started == 1);
 }
 
 static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker, uintptr_t caller) {
-    if (can_poll_straight(task, WS_TO_METER)) return poll_straight(task, waker, WS_TO_METER);
+    if (can_poll_straight(WS_TO_METER)) return poll_straight(task, waker, WS_TO_METER);
     ws_scene_touch_task(task, caller);
     begin_poll(task, WS_TASK_OWED, WS_TO_ANYONE);
     return finish_plain_poll(task, waker);
@@ -215,10 +215,9 @@ static WS_NOINLINE ws_poll poll_plainly(ws_task *task, const ws_waker *waker, ui
 
 ws_poll ws_task_poll(ws_task *task, const ws_waker *waker) {
     check_is_task(task, "ws_task_poll");
-    if (WS_UNLIKELY(task->state != WS_TASK_OWED || task->stoppable || task->waits))
+    if (WS_UNLIKELY(task->state != WS_TASK_OWED || (task->needs_care | (uintptr_t)task->waits)))
         return poll_with_care(task, waker, WS_CALLER);
-    if (WS_UNLIKELY(!can_poll_straight(task, WS_TO_NOBODY)))
-        return poll_plainly(task, waker, WS_CALLER);
+    if (WS_UNLIKELY(!can_poll_straight(WS_TO_NOBODY))) return poll_plainly(task, waker, WS_CALLER);
     return poll_straight(task, waker, WS_TO_NOBODY);
 }
 

@@ -94,7 +94,7 @@ static WS_INLINE void send_wake(ws_held *held, bool by_value, const ws_cursor *b
     by_value &= held->users == 1;
     uint8_t detail = (by_value ? WS_WAKE_CONSUMES : 0) | (held->poll != polls ? WS_WAKE_STALE : 0);
     detail = book_wake(task, task->state, detail);
-    ws_emit_at(by, WS_EVENT_WAKE, detail, task->cursor.by, 0);
+    ws_emit_about(task, by, WS_EVENT_WAKE, detail, 0);
     bool owes = detail & WS_WAKE_OWES;
     const uint64_t *events = ws_events.next;
     task->delivering += owes;

@@ -9,8 +9,9 @@
 #include <string.h>
 
 enum {
-    UNIT = 16, /* The least alignment. */
-    WORD = 8,  /* Before a block, for its number, and after it, for a fence. */
+    UNIT = 16,       /* The least alignment. */
+    WORD = 8,        /* Before a block, for its number, and after it, for a fence. */
+    SMALL_MAX = 256, /* Too small to repay a call to memset. */
     EXACT_MAX = 1024,
     CLASSES = EXACT_MAX / UNIT + 4 * 24,
     QUARANTINE_BYTES = 1 << 20,
@@ -31,8 +32,9 @@ static unsigned class_shift(size_t size) {
     return 61 - (unsigned)__builtin_clzl(size - 1);
 }
 
-static size_t capacity_for(size_t size) {
-    return WS_ROUND_UP(size + !size, size <= EXACT_MAX ? UNIT : (size_t)1 << class_shift(size));
+static WS_INLINE size_t capacity_for(size_t size) {
+    if (WS_LIKELY(size - 1 < EXACT_MAX)) return WS_ROUND_UP(size, UNIT);
+    return size ? WS_ROUND_UP(size, (size_t)1 << class_shift(size)) : UNIT;
 }
 
 static uint32_t *reusable_list(size_t capacity) {
@@ -42,10 +44,11 @@ static uint32_t *reusable_list(size_t capacity) {
 }
 
 static WS_INLINE void fill(char *bytes, size_t capacity, uint64_t word) {
-    for (size_t at = 0; at < capacity; at += UNIT) {
+    size_t at = 0;
+    do {
         *(unit *)(bytes + at) = (unit){word, word};
-        __asm__("" : "+r"(at)); /* Most blocks are too small to repay a call to memset. */
-    }
+        __asm__("" : "+r"(at)); /* Or it would become a call. */
+    } while ((at += UNIT) < capacity);
 }
 
 static uint64_t poison_for(uint32_t number) {
@@ -79,50 +82,65 @@ WS_NOINLINE static ws_block *take_reusable(size_t capacity, size_t alignment) {
     return block;
 }
 
-static WS_INLINE ws_block *take_block(size_t size, size_t alignment, uint64_t word) {
-    if (WS_UNLIKELY((size | alignment) > HEAP_BYTES_MOST)) map_more(SIZE_MAX);
+/* `usual` is a constant, which says that nothing here or in its caller needs a call. That saves the
+ * usual case as much again in registers to be kept. */
+static WS_INLINE char *take_block(size_t size, size_t alignment, uint64_t word,
+                                  ws_block_state state, uintptr_t caller, bool usual) {
+    if (!usual && (size | alignment) > HEAP_BYTES_MOST) map_more(SIZE_MAX);
     size_t capacity = capacity_for(size);
-    ws_block *block = WS_UNLIKELY(ws_arena.recycling) ? take_reusable(capacity, alignment) : NULL;
-    if (WS_LIKELY(!block)) {
-        size_t offset = WS_ROUND_UP((size_t)ws_arena.top + WORD, alignment);
+    ws_block *block = !usual && ws_arena.recycling ? take_reusable(capacity, alignment) : NULL;
+    size_t offset = block ? block->offset : WS_ROUND_UP((size_t)ws_arena.top + WORD, alignment);
+    char *bytes = (char *)(WS_SPACE_ARENA + offset);
+    if (!block) {
         size_t top = offset + capacity + WORD;
-        if (WS_UNLIKELY(top > mapped_bytes)) map_more(top);
+        if (!usual && top > mapped_bytes) map_more(top);
         ws_arena.top = (uint32_t)top;
         uint64_t number = ws_arena.block_count++;
         block = &WS_BLOCKS[number];
         block->offset = (uint32_t)offset;
-        *(uint64_t *)(WS_SPACE_ARENA + offset - WORD) = number;
+        ((uint64_t *)(void *)bytes)[-1] = number;
     }
     block->size = (uint32_t)size;
-    if (capacity > EXACT_MAX / 4)
-        memset(ws_block_bytes(block), (uint8_t)word, capacity);
+    block->state = state;
+    block->allocated_at = caller;
+    if (capacity > SMALL_MAX)
+        memset(bytes, (uint8_t)word, capacity);
     else
-        fill(ws_block_bytes(block), capacity, word);
-    *ws_block_fence(block) = WS_FENCE;
-    return block;
+        fill(bytes, capacity, word);
+    *ws_fence_after(bytes, size) = WS_FENCE;
+    return bytes;
 }
 
-static WS_INLINE void count_live_bytes(const ws_block *block, uint32_t change) {
-    if (block->state != WS_BLOCK_LIVE) return;
+static WS_INLINE void count_live_bytes(uint32_t change) {
     ws_arena.live_bytes += change;
     ws_arena.peak_bytes = WS_MAX(ws_arena.peak_bytes, ws_arena.live_bytes);
 }
 
-WS_INLINE void *ws_arena_alloc(size_t size, size_t alignment, bool zeroed, uintptr_t caller) {
-    ws_block *block = take_block(size, WS_MAX(alignment, UNIT), zeroed ? 0 : WS_UNWRITTEN_WORD);
-    block->state = WS_BLOCK_LIVE;
-    block->allocated_at = caller;
+static WS_INLINE void *allocate(size_t size, size_t alignment, bool zeroed, uintptr_t caller,
+                                bool usual) {
+    char *bytes =
+        take_block(size, alignment, zeroed ? 0 : WS_UNWRITTEN_WORD, WS_BLOCK_LIVE, caller, usual);
     ws_arena.live_count++;
-    count_live_bytes(block, block->size);
-    if (WS_UNLIKELY(ws_world.explain)) ws_heap_remember_stack(block);
-    return ws_block_bytes(block);
+    count_live_bytes((uint32_t)size);
+    if (!usual && ws_world.explain) ws_heap_remember_stack(ws_arena_block(bytes));
+    return bytes;
+}
+
+WS_NOINLINE static void *allocate_unusually(size_t size, size_t alignment, bool zeroed,
+                                            uintptr_t caller) {
+    return allocate(size, WS_MAX(alignment, UNIT), zeroed, caller, false);
+}
+
+WS_INLINE void *ws_arena_alloc(size_t size, size_t alignment, bool zeroed, uintptr_t caller) {
+    if (WS_LIKELY(size - 1 < SMALL_MAX && alignment <= UNIT && !ws_arena.recycling &&
+                  !ws_world.explain &&
+                  (size_t)ws_arena.top + SMALL_MAX + 2 * (size_t)UNIT <= mapped_bytes))
+        return allocate(size, UNIT, zeroed, caller, true);
+    return allocate_unusually(size, alignment, zeroed, caller);
 }
 
 void *ws_arena_alloc_root(size_t size, size_t alignment) {
-    ws_block *block = take_block(size, WS_MAX(alignment, UNIT), 0);
-    block->state = WS_BLOCK_ROOT;
-    block->allocated_at = 0;
-    return ws_block_bytes(block);
+    return take_block(size, WS_MAX(alignment, UNIT), 0, WS_BLOCK_ROOT, 0, false);
 }
 
 void *ws_arena_grow_root(void *root, size_t size) {
@@ -140,7 +158,7 @@ WS_INLINE ws_block *ws_arena_block(void *pointer) {
     uint64_t number = offset % UNIT || !offset ? UINT64_MAX : ((const uint64_t *)pointer)[-1];
     if (WS_UNLIKELY(number >= ws_arena.block_count || WS_BLOCKS[number].offset != offset ||
                     WS_BLOCKS[number].state == WS_BLOCK_FREED ||
-                    *ws_block_fence(&WS_BLOCKS[number]) != WS_FENCE))
+                    *ws_fence_after(pointer, WS_BLOCKS[number].size) != WS_FENCE))
         ws_heap_bad_free(pointer);
     return &WS_BLOCKS[number];
 }
@@ -161,33 +179,44 @@ WS_NOINLINE static void drain_quarantine(void) {
     }
 }
 
-WS_INLINE void ws_arena_free(void *pointer, uintptr_t caller) {
-    ws_block *block = ws_arena_block(pointer);
-    if (WS_UNLIKELY(ws_race_tracking)) ws_race_free(pointer, block->size, caller);
+static WS_INLINE void quarantine(ws_block *block, void *pointer, uintptr_t caller) {
     uint32_t number = (uint32_t)(block - WS_BLOCKS);
     size_t capacity = capacity_for(block->size);
-    ws_arena.live_count -= block->state == WS_BLOCK_LIVE;
-    if (block->state == WS_BLOCK_LIVE) ws_arena.live_bytes -= block->size;
+    if (WS_LIKELY(block->state == WS_BLOCK_LIVE)) {
+        ws_arena.live_count--;
+        ws_arena.live_bytes -= block->size;
+    }
     block->state = WS_BLOCK_FREED;
     block->freed_at = caller;
-    fill(pointer, capacity, poison_for(number));
-    if (ws_arena.quarantined_bytes)
-        WS_BLOCKS[ws_arena.newest_freed].next = number;
-    else
-        ws_arena.oldest_freed = number;
+    *(ws_arena.quarantined_bytes ? &WS_BLOCKS[ws_arena.newest_freed].next
+                                 : &ws_arena.oldest_freed) = number;
     ws_arena.newest_freed = number;
-    ws_arena.quarantined_bytes += (uint32_t)capacity;
-    if (WS_UNLIKELY(ws_arena.quarantined_bytes > QUARANTINE_BYTES)) drain_quarantine();
-    if (WS_UNLIKELY(ws_world.explain)) ws_heap_remember_stack(block);
+    uint32_t quarantined_bytes = ws_arena.quarantined_bytes += (uint32_t)capacity;
+    fill(pointer, capacity, poison_for(number));
+    if (WS_UNLIKELY(quarantined_bytes > QUARANTINE_BYTES)) drain_quarantine();
+}
+
+WS_NOINLINE static void free_under_watch(ws_block *block, void *pointer, uintptr_t caller) {
+    if (ws_race_tracking) ws_race_free(pointer, block->size, caller);
+    quarantine(block, pointer, caller);
+    if (ws_world.explain) ws_heap_remember_stack(block);
+}
+
+WS_INLINE void ws_arena_free(void *pointer, uintptr_t caller) {
+    ws_block *block = ws_arena_block(pointer);
+    if (WS_UNLIKELY(ws_race_tracking || ws_world.explain))
+        free_under_watch(block, pointer, caller);
+    else
+        quarantine(block, pointer, caller);
 }
 
 void *ws_arena_resize(void *pointer, size_t size, uintptr_t caller) {
     ws_block *block = ws_arena_block(pointer);
     if (size <= HEAP_BYTES_MOST && capacity_for(size) == capacity_for(block->size)) {
-        count_live_bytes(block, (uint32_t)size - block->size);
-        *ws_block_fence(block) = WS_UNWRITTEN_WORD;
+        if (block->state == WS_BLOCK_LIVE) count_live_bytes((uint32_t)size - block->size);
+        *ws_fence_after(pointer, block->size) = WS_UNWRITTEN_WORD;
         block->size = (uint32_t)size;
-        *ws_block_fence(block) = WS_FENCE;
+        *ws_fence_after(pointer, block->size) = WS_FENCE;
         return pointer;
     }
     void *moved = ws_arena_alloc(size, UNIT, false, caller);

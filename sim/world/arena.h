@@ -51,8 +51,8 @@ enum { WS_POISON_SHIFT = 24 };
  */
 #define WS_FENCE (WS_POISON | (uint64_t)UINT32_MAX << WS_POISON_SHIFT)
 
-static inline uint64_t *ws_block_fence(const ws_block *block) {
-    return (uint64_t *)(void *)(ws_block_bytes(block) + WS_ROUND_UP((size_t)block->size, 8));
+static inline uint64_t *ws_fence_after(char *bytes, size_t size) {
+    return (uint64_t *)(void *)(bytes + WS_ROUND_UP(size, 8));
 }
 
 /* These end the run at the heap's limit. `alignment` is a power of two. */

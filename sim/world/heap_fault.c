@@ -71,7 +71,8 @@ static void describe_overrun(const ws_block *block, const char *verb, const ws_s
 
 WS_COLD void ws_heap_check_closely(const void *address, const char *verb) {
     const ws_block *block = ws_arena_find((uintptr_t)address);
-    if (!block || (block->state != WS_BLOCK_FREED && address < (void *)ws_block_fence(block)))
+    if (!block || (block->state != WS_BLOCK_FREED &&
+                   address < (void *)ws_fence_after(ws_block_bytes(block), block->size)))
         return;
     ws_stack use = ws_stack_here();
     if (block->state == WS_BLOCK_FREED)
@@ -84,7 +85,8 @@ WS_COLD void ws_heap_check_closely(const void *address, const char *verb) {
 WS_COLD void ws_heap_bad_free(const void *pointer) {
     ws_heap_check_closely(pointer, "freed again");
     const ws_block *block = ws_arena_find((uintptr_t)pointer);
-    if (block && ws_block_bytes(block) == pointer && *ws_block_fence(block) != WS_FENCE) {
+    if (block && ws_block_bytes(block) == pointer &&
+        *ws_fence_after(ws_block_bytes(block), block->size) != WS_FENCE) {
         ws_stack here = ws_stack_here();
         describe_overrun(block, "written to", &here, "noticed");
         ws_world_stop(WS_STOP_FAULT);
