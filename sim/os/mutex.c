@@ -63,7 +63,12 @@ static WS_INLINE int contend(ws_mutex *mutex, ws_timeout timeout) {
 }
 
 WS_INLINE int ws_mutex_lock(ws_mutex *mutex, ws_timeout timeout, uintptr_t caller) {
-    ws_sync_step(mutex, A_MUTEX, LOCKING, caller);
+    /* Blocking is a choice of thread too, and one just before it would only repeat that. */
+    if (mutex->owner && !mutex->kind && !timeout.time)
+        ws_step_is_pending(mutex, caller);
+    else
+        ws_step(mutex, LOCKING, caller);
+    ws_sync_check(mutex, A_MUTEX);
     return WS_LIKELY(!mutex->owner && is_usable(mutex)) ? take(mutex) : contend(mutex, timeout);
 }
 

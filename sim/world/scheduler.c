@@ -101,8 +101,7 @@ static WS_INLINE ws_fiber *take_option(uint32_t option, bool preempts) {
 }
 
 WS_INLINE void ws_step(const void *object, uint64_t state, uintptr_t caller) {
-    ws_self->object = object;
-    ws_self->caller = caller;
+    ws_step_is_pending(object, caller);
     if (ws_spin_count(object, state)) return;
     ws_scheduler.steps++;
     check_deadlines();

@@ -84,6 +84,12 @@ static inline uint64_t ws_scheduler_changes(void) {
     return ws_scheduler.writes + ws_scheduler.updates;
 }
 
+/* Tells the strategy what the current thread will do when it next runs. */
+static inline void ws_step_is_pending(const void *object, uintptr_t caller) {
+    ws_self->object = object;
+    ws_self->caller = caller;
+}
+
 /* A scheduling step before an operation on `object`. `state` is what the operation would see, so
  * that a loop which sees nothing new can be told from one that works. */
 void ws_step(const void *object, uint64_t state, uintptr_t caller);
