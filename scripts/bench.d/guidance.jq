@@ -1,13 +1,25 @@
 # From trials to a Markdown table. A trial that timed out counts as longer than any that did not.
 def in_order(f): reduce (.[] | f) as $x ([]; if index([$x]) then . else . + [$x] end);
+def median: map(if .found then .seconds else infinite end) | sort | .[length / 2 | floor];
+def rounded: . * 100 | ceil / 100 | tostring;
 def cell:
-    (map(if .found then .seconds else infinite end) | sort | .[length / 2 | floor]) as $median
-    | (if $median | isinfinite then "> \($limit / 1000)" else $median * 100 | ceil / 100 end | tostring)
-      + " (\(map(select(.found | not)) | length))";
+    (median | if isinfinite then "> \($limit / 1000)" else rounded end)
+    + " (\(map(select(.found | not)) | length))";
 def row: "| " + join(" | ") + " |";
 
-. as $trials | in_order(.method) as $methods
-| (["bug"] + $methods | row), (["---"] + ($methods | map("---")) | row),
+# The median of an exponential wait. With no hit, it is taken as for one, and is a lower bound.
+def estimate: .seconds * (2 | log) / ([.hits, 1] | max);
+def bound: if .hits == 0 then "> " else "" end;
+def at_length($best):
+    if . == null then ["", ""]
+    else ["\(bound)\(estimate * 10 | round / 10) [\(.hits)]",
+          if $best | isinfinite then "" else "\(bound)\(estimate / $best | round)" end]
+    end;
+
+. as $trials | (in_order(.method) - ["long"]) as $methods
+| (["bug"] + $methods + ["blind, at length", "over libfuzzer"] | (row, (map("---") | row))),
   (in_order(.bug)[] as $bug
-   | ["`\($bug)`"] + [$methods[] as $method | $trials | map(select(.bug == $bug and .method == $method)) | cell]
+   | def by($method): $trials | map(select(.bug == $bug and .method == $method));
+   (by("libfuzzer") | median) as $best
+   | ["`\($bug)`"] + [by($methods[]) | cell] + (by("long")[0] | at_length($best))
    | row)

@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2016,SC2154
 # CPU time to the first finding, blind and guided, from an empty corpus and with one job. It counts
 # every process but those that shrink. Each of TRIALS trials (20) ends after CPU_MS (4000).
+#
+# That limit hides how slow blind search is. Its runs are independent, though, so its median follows
+# from how often one long campaign, of LONG_CPU_MS (80000), meets the bug.
 
 build_fuzzers
 limit_ms=${CPU_MS:-4000}
@@ -35,8 +38,7 @@ count_ticks() {
 # within_limit ARGUMENTS...: runs wakesim, and interrupts it once it has had its CPU time.
 within_limit() {
     local ticks=0 campaign
-    "$build/wakesim" "$@" --jobs 1 --time 1h --fail-fast --json --out "$scratch/out" \
-        >"$scratch/result.json" &
+    "$build/wakesim" "$@" --jobs 1 --time 1h --json --out "$lane/out" >"$lane/result.json" &
     campaign=$!
     while [[ -d /proc/$campaign ]] && ((ticks * 1000 < limit_ms * ticks_a_second)); do
         read -rt 0.03 <>"$scratch/never" || true
@@ -45,33 +47,51 @@ within_limit() {
     done
     kill "$campaign" 2>/dev/null || true
     wait "$campaign" || (($? == 1 || $? == 3)) || die "failed: wakesim $*"
-    times >"$scratch/times"
+    times >"$lane/times"
 }
 
 # trial BUG METHOD SEED: prints one JSON object.
 trial() {
-    local target command=(fuzz --engine "$2") kind=covered
-    [[ $2 != blind ]] || command=(check) kind=plain
-    [[ $2 != mutation ]] || command=(fuzz --feedback none)
+    local target command=(fuzz --engine "$2" --fail-fast) kind=covered limit_ms=$limit_ms
+    [[ $2 != blind ]] || command=(check --fail-fast) kind=plain
+    [[ $2 != long ]] || command=(check) kind=plain limit_ms=${LONG_CPU_MS:-80000}
+    [[ $2 != mutation ]] || command=(fuzz --feedback none --fail-fast)
     read -ra target <<<"$1"
     [[ $1 != *:* ]] || target=("$scratch/${1%:*}-$kind.so" -o "with=${1#*:}")
     (within_limit "${command[@]}" "${target[@]}" --seed "$3")
-    jq -c --arg bug "${1#*:}" --arg method "$2" --rawfile times "$scratch/times" --argjson limit "$limit_ms" '
+    jq -c --arg bug "${1#*:}" --arg method "$2" --rawfile times "$lane/times" --argjson limit "$limit_ms" '
         ($times | split("\n")[1] | [scan("(\\d+)m([\\d.]+)s") | map(tonumber) | 60 * .[0] + .[1]] | add) as $cpu
         | ($cpu - .shrinking_cpu_seconds) as $seconds
-        | {$bug, $method, $seconds, found: (.findings != [] and $seconds * 1000 <= $limit)}' "$scratch/result.json"
+        | {$bug, $method, $seconds, hits: ([.findings[].count] | add // 0),
+           found: (.findings != [] and $seconds * 1000 <= $limit)}' "$lane/result.json"
 }
 
 ticks_a_second=$(getconf CLK_TCK)
 mkfifo "$scratch/never"
-: >"$build/guidance.json"
-for ((round = 1; round <= ${TRIALS:-20}; round++)); do
-    for bug in "${shallow[@]}" "${deep[@]}"; do
-        for method in "${methods[@]}"; do
-            trial "$bug" "$method" "$((round * 100000000))" >>"$build/guidance.json"
+
+# Each core takes every so many rounds.
+work_in_lane() {
+    local lane=$scratch/lane-$1 turn=0 round bug method
+    mkdir "$lane"
+    for ((round = 1; round <= ${TRIALS:-20}; round++)); do
+        for bug in "${shallow[@]}" "${deep[@]}"; do
+            for method in "${methods[@]}"; do
+                ((round % cores != $1)) || trial "$bug" "$method" "$((round * 100000000))"
+            done
         done
     done
+    for bug in "${deep[@]}"; do
+        ((turn++ % cores != $1)) || trial "$bug" long 1
+    done
+}
+
+cores=$(nproc) lanes=()
+for ((core = 0; core < cores; core++)); do
+    work_in_lane "$core" >"$scratch/trials-$core.json" &
+    lanes+=($!)
 done
+for process in "${lanes[@]}"; do wait "$process"; done
+cat "$scratch"/trials-*.json >"$build/guidance.json"
 
 echo "Median CPU seconds (trials that timed out), of ${TRIALS:-20} trials"
 jq -rs --argjson limit "$limit_ms" -f "$root/scripts/bench.d/guidance.jq" "$build/guidance.json"

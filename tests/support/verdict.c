@@ -63,12 +63,19 @@ static const char *objection(const test_verdict *expected, test_result result) {
     return NULL;
 }
 
+static uint64_t first_runs(const test_verdict *expected) {
+    if (getenv("WAKESIM_SOAK")) return expected->runs;
+    return getenv("WAKESIM_BRIEF") ? QUICK_RUNS / 4 : QUICK_RUNS;
+}
+
 bool verdict_holds(test_verdict expected) {
-    bool soak = getenv("WAKESIM_SOAK") != NULL;
-    test_result result = check(&expected, soak ? expected.runs : QUICK_RUNS);
+    uint64_t runs = first_runs(&expected);
+    test_result result = check(&expected, runs);
     bool faulty = strcmp(expected.findings, "-") != 0;
-    if (!soak && faulty && compare_kinds(&expected, result).missing)
-        result = check(&expected, expected.runs);
+    while (faulty && runs < expected.runs && compare_kinds(&expected, result).missing) {
+        runs = WS_MIN(4 * runs, expected.runs);
+        result = check(&expected, runs);
+    }
     const char *wrong = objection(&expected, result);
     if (wrong) fprintf(stderr, "%s\n    %s\n", result.command, wrong);
     return !wrong;
