@@ -4,6 +4,7 @@
 #include "campaign/shrink.h"
 #include "campaign/trace.h"
 #include "core/hash.h"
+#include "world/endless.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -70,7 +71,9 @@ static bool recording_has(const ws_recording *recording, uint32_t kind) {
 
 static void record_example(ws_bug *bug) {
     ws_choice_source choices = ws_case_choices(&bug->example);
+    ws_endless_distrust(bug->cause.kind == WS_HANG);
     ws_record(&bug->recording, &bug->example.scenario, &choices, WS_KIND_BIT(bug->cause.kind));
+    ws_endless_distrust(false);
 }
 
 bool ws_bugs_have(const ws_bug_list *list, ws_kind kind) {
@@ -92,10 +95,19 @@ static bool study(ws_bug_list *list, const ws_failure *failure, ws_bug *bug) {
     }
     ws_scenario_copy(&bug->example.scenario, failure->scenario);
     ws_schedule_copy(&bug->example.schedule, &bug->recording.schedule);
+    ws_case unshrunk = {0};
+    if (kind == WS_HANG) ws_case_copy(&unshrunk, &bug->example);
     if (bug->cause.kind == kind || ws_bugs_explain(list, &bug->cause) == WS_NONE)
         ws_shrink(&bug->example, &bug->cause);
     record_example(bug);
-    return true;
+    /* A loop that has once been endless is not waited out again until now, and may only be slow. */
+    if (kind == WS_HANG && !recording_has(&bug->recording, kind)) {
+        ws_case_copy(&bug->example, &unshrunk);
+        bug->cause = failure->cause;
+        record_example(bug);
+    }
+    ws_case_free(&unshrunk);
+    return kind != WS_HANG || recording_has(&bug->recording, kind);
 }
 
 static uint64_t size_of(const ws_bug *bug) {

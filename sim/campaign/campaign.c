@@ -61,7 +61,7 @@ bool ws_last_run_is_overdue(uint64_t stopped_ns) {
 void ws_totals_count_overdue(ws_totals *totals) {
     totals->cut_short++;
     snprintf(totals->reason, sizeof totals->reason,
-             "a run was still going on long after the campaign's end");
+             "a run had not ended long after the campaign did");
 }
 
 ws_totals ws_totals_of(const ws_recording *recording) {

@@ -19,8 +19,7 @@
 #define DEFAULT_TIME_NS (10 * WS_SECOND)
 #define PROGRESS_NS (100 * WS_MS)
 #define HARVEST_NS (30 * WS_SECOND)
-#define START_NS (60 * WS_SECOND) /* However short the campaign, engines get this long to start.   \
-                                   */
+#define START_NS (60 * WS_SECOND) /* For engines, however short the campaign. */
 #define GRACE_NS (2 * WS_SECOND)  /* For an engine to end by itself. */
 
 typedef struct {
@@ -150,10 +149,13 @@ static void await_last_runs(foreman *f) {
     ws_wait_for_children(WS_MS);
     for (worker *w = f->workers; w != f->workers + f->jobs; w++) {
         ws_fuzz_slot *slot = &f->board->slots[w->job.job];
-        while (w->process && slot->unreported && !ws_last_run_is_overdue(stopped_ns) &&
-               look_after(f, w) == WS_OK)
+        while (slot->unreported) {
+            if (!w->process || ws_last_run_is_overdue(stopped_ns) || look_after(f, w) != WS_OK) {
+                ws_totals_count_overdue(&slot->totals);
+                break;
+            }
             ws_wait_for_children(WS_MS);
-        if (slot->unreported) ws_totals_count_overdue(&slot->totals);
+        }
     }
 }
 

@@ -24,7 +24,12 @@ static WS_INLINE void on_access(const void *address, size_t size, bool writes, u
 }
 
 WS_NOINLINE void ws_on_range(const void *address, size_t size, bool writes, uintptr_t caller) {
-    if (size) on_access(address, size, writes, caller);
+    if (!size) return;
+    on_access(address, size, writes, caller);
+    const char *end = (const char *)address + size;
+    for (const char *word = (const char *)(((uintptr_t)address | 7) + 1);
+         word < end && ws_arena_has(word); word += 8)
+        ws_heap_check(word, writes ? "written to" : "read");
 }
 
 /* The common ones each get a copy of the checks, for their own size. */

@@ -11,10 +11,12 @@ static void before(const void *object, size_t size, uintptr_t caller) {
     ws_word_step(object, state, caller);
 }
 
+/* The race check is told of its first aligned part, which no neighbour shares. */
 static void after(const void *object, size_t size, ws_atomic_kind kind, int order,
                   uintptr_t caller) {
-    if (ws_race_tracking)
-        ws_race_atomic(object, (size_t)1 << (63 - __builtin_clzl(size)), kind, order, caller);
+    size_t part = sizeof(uint64_t);
+    while (part > 1 && (part > size || (uintptr_t)object % part)) part /= 2;
+    if (ws_race_tracking) ws_race_atomic(object, part, kind, order, caller);
 }
 
 static void put(void *object, const void *value, size_t size) {

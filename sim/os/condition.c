@@ -42,8 +42,10 @@ int ws_condition_wait(ws_condition *condition, ws_mutex *mutex, ws_timeout timeo
 
 /* On a stack, later calls soon wipe out the tombstone, so there the race check stands in. */
 static void note_use(const ws_condition *condition, bool destroys, uintptr_t caller) {
+    static const ws_race_subject subject = {
+        "condition variable", {"signalled it", "destroyed it"}, ""};
     if (ws_race_tracking && ws_space_is_stack((uintptr_t)condition))
-        ws_race_access(condition, 1, destroys, caller);
+        ws_race_touch(condition, destroys, &subject, caller);
 }
 
 int ws_condition_destroy(ws_condition *condition) {

@@ -88,7 +88,8 @@ WS_PRINTF(3, 0)
 static int print_into(char *to, size_t size, const char *format, va_list arguments,
                       uintptr_t caller) {
     ws_on_range(to, size > 0, true, caller); /* Before the text covers the signs of a free. */
-    int length = vsnprintf(to, size, format, arguments);
+    int length =
+        size == SIZE_MAX ? vsprintf(to, format, arguments) : vsnprintf(to, size, format, arguments);
     if (length > 0 && size > 1) ws_on_range(to + 1, WS_MIN((size_t)length, size - 1), true, caller);
     return length;
 }
@@ -103,7 +104,7 @@ WS_PRINTF(3, 4) static int checked_snprintf(char *to, size_t size, const char *f
 }
 
 WS_PRINTF(2, 3) static int checked_sprintf(char *to, const char *format, ...) {
-    WS_RETURN_WITH_ARGUMENTS(format, print_into(to, INT32_MAX, format, arguments, WS_CALLER));
+    WS_RETURN_WITH_ARGUMENTS(format, print_into(to, SIZE_MAX, format, arguments, WS_CALLER));
 }
 
 #define CHECKED(name) WS_MODEL_AS(__tsan_##name, checked_##name)

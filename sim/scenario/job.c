@@ -91,10 +91,12 @@ static void end_job(job *j) {
     end_call();
 }
 
+static const ws_race_subject posted_job = {"job", {"ran it", "posted it"}, WS_UNORDERED_REMARK};
+
 /* Each post stands for a new job, whose data the loop must carry safely to whoever runs it. */
 static void write_afresh(const ws_callback *posted) {
     ws_race_forget((ws_range){(uintptr_t)posted, (uintptr_t)posted + sizeof posted->owner});
-    ws_race_touch(posted, "job", (uintptr_t)ws_loop_table.post + 1);
+    ws_race_touch(posted, true, &posted_job, (uintptr_t)ws_loop_table.post + 1);
 }
 
 /* Every wake reaches a source. Posts do not merge, so a task has one at most, and none in a poll.
@@ -189,7 +191,7 @@ void ws_callback_run(ws_callback *callback) {
         ws_fail("ws_callback_run was given a pointer that is not a callback");
     ws_loop_run.callbacks++;
     if (WS_UNLIKELY(ws_race_tracking) && is_source && ws_loop_table.post && callback->due)
-        ws_race_touch(callback, "job", WS_CALLER);
+        ws_race_touch(callback, false, &posted_job, WS_CALLER);
     if (is_source && !ws_loop_table.post && !callback->live && callback->owner->state != ENDED)
         return; /* It is still being made, and its first signal is to come. */
     if (callback->live) ws_scene_publish(&callback->used);

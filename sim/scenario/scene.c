@@ -75,8 +75,9 @@ void ws_task_unhold(ws_task *task) {
 }
 
 WS_INLINE void ws_scene_touch_task(const ws_task *task, uintptr_t caller) {
+    static const ws_race_subject subject = {"task", {NULL, "had it"}, WS_UNORDERED_REMARK};
     /* A call that the lifecycle forbids is a finding of its own. */
     if (WS_UNLIKELY(ws_race_tracking) && !ws_stage_loop() &&
         !(task->state & (WS_TASK_POLLING | WS_TASK_DROPPED)))
-        ws_race_touch(task, "task", caller);
+        ws_race_touch(task, true, &subject, caller);
 }

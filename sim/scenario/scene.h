@@ -211,6 +211,10 @@ static inline void ws_scene_receive(const ws_handover *handover) {
     if (WS_UNLIKELY(ws_threads.started > 1)) ws_handover_acquire(handover);
 }
 
+#define WS_UNORDERED_REMARK                                                                        \
+    " The data of a real one would race. If code that is not instrumented orders them, build "     \
+    "that from source too."
+
 /* A real task has state, which each spawn, poll and drop uses. Ordering those is the executor's
  * job. */
 void ws_scene_touch_task(const ws_task *task, uintptr_t caller);

@@ -42,6 +42,12 @@ static bool starts_with(const char *text, const char *prefix) {
 typedef void relocation_visitor(ws_module *module, const Elf64_Rela *relocation,
                                 const Elf64_Sym *symbol, const char *name, ws_image_facts *facts);
 
+/* Of libatomic, which is not reset or searched for atomics like the image's other libraries. */
+static bool is_unseen_atomic(const char *name) {
+    return (starts_with(name, "atomic_") || starts_with(name, "__atomic_")) && !find_model(name) &&
+           !strstr(name, "is_lock_free") && !strstr(name, "feraiseexcept");
+}
+
 static void audit(ws_module *module, const Elf64_Rela *relocation, const Elf64_Sym *symbol,
                   const char *name, ws_image_facts *facts) {
     (void)relocation;
@@ -49,6 +55,7 @@ static void audit(ws_module *module, const Elf64_Rela *relocation, const Elf64_S
     if (starts_with(name, "__tsan_")) module->instrumented_atomics = true;
     if (starts_with(name, "__tsan_read") || starts_with(name, "__tsan_write"))
         module->instrumented_accesses = true;
+    facts->hidden_synchronisation |= is_unseen_atomic(name);
     if (!strcmp(name, "pthread_create") || !strcmp(name, "thrd_create") ||
         starts_with(name, "_ZNSt6thread15_M_start_thread"))
         facts->uses_threads = true;

@@ -12,6 +12,7 @@ static volatile struct {
 
 static uint64_t suspects[SUSPECTS_MAX];
 static uint32_t suspect_count;
+static bool trusted = true;
 
 /* With its callers, since work that does end may use the same functions. */
 static uint64_t place_of(const ws_stack *stack) {
@@ -38,11 +39,15 @@ void ws_endless_acquit(void) {
     suspect_count = 0;
 }
 
+void ws_endless_distrust(bool distrusted) {
+    trusted = !distrusted;
+}
+
 bool ws_endless_any(void) {
-    return confirmed->any;
+    return trusted && confirmed->any;
 }
 
 bool ws_endless_has(const ws_stack *stack) {
     uint64_t place = place_of(stack);
-    return confirmed->places[place % SLOTS] == place;
+    return trusted && confirmed->places[place % SLOTS] == place;
 }

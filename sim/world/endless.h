@@ -11,5 +11,7 @@ void ws_endless_suspect(const ws_stack *stack);
 void ws_endless_confirm(void); /* The suspects, of which there are then none. */
 void ws_endless_acquit(void);
 
+void ws_endless_distrust(bool distrusted); /* Meanwhile nothing is known, here and in children. */
+
 bool ws_endless_any(void);
 bool ws_endless_has(const ws_stack *stack);

@@ -13,7 +13,7 @@ enum { BYTES = 0xff, WRITES = 1 << 8, PLAIN = 1 << 9, FREES = 1 << 10 };
 enum { RACING = WRITES | PLAIN }; /* What a racing pair has between them. */
 
 bool ws_race_tracking;
-static const char *touched; /* During ws_race_touch. */
+static const ws_race_subject *touched; /* During ws_race_touch. */
 
 typedef struct {
     uintptr_t cell, caller;
@@ -45,7 +45,7 @@ static WS_INLINE uint32_t thread_of(uint64_t access) {
 static const char *verb_for(uint64_t access) {
     static const char *const verbs[] = {"read it atomically", "wrote it atomically", "read it",
                                         "wrote it"};
-    if (touched) return "had it";
+    if (touched) return touched->verbs[(access & WRITES) != 0];
     return access & FREES ? "freed it" : verbs[(access & RACING) / WRITES];
 }
 
@@ -54,8 +54,8 @@ WS_COLD static void report(uintptr_t address, uint64_t earlier, uint32_t earlier
     /* All simulated threads have errno at one address, though each has its own value. */
     if (address / WS_CELL_BYTES == (uintptr_t)&errno / WS_CELL_BYTES) return;
     ws_fault_set(WS_DATA_RACE, "", "Threads %u and %u use the same %s, and nothing orders them.%s",
-                 thread_of(earlier), ws_threads.current, touched ? touched : "memory",
-                 touched ? " The data of a real one would race." : "");
+                 thread_of(earlier), ws_threads.current, touched ? touched->noun : "memory",
+                 touched ? touched->remark : "");
     intptr_t distance = (int32_t)(earlier_caller - (uint32_t)caller);
     last_reported =
         (access_site){address / WS_CELL_BYTES, caller + (uintptr_t)distance, thread_of(earlier)};
@@ -159,9 +159,10 @@ void ws_race_free(const void *address, size_t size, uintptr_t caller) {
         check_range((uintptr_t)address, (uintptr_t)address + size, RACING | FREES, caller);
 }
 
-void ws_race_touch(const void *token, const char *what, uintptr_t caller) {
-    touched = what;
-    check_range((uintptr_t)token, (uintptr_t)token + WS_CELL_BYTES, RACING, caller);
+void ws_race_touch(const void *token, bool writes, const ws_race_subject *subject,
+                   uintptr_t caller) {
+    touched = subject;
+    check_range((uintptr_t)token, (uintptr_t)token + 1, PLAIN | (writes ? WRITES : 0), caller);
     touched = NULL;
 }
 

@@ -17,8 +17,14 @@ void ws_race_atomic(const void *address, size_t size, ws_atomic_kind kind, int o
 void ws_race_fence(int order);
 void ws_race_free(const void *address, size_t size, uintptr_t caller);
 
-/* A write to something of the host's that the code has been handed, at `token`. `what` names it. */
-void ws_race_touch(const void *token, const char *what, uintptr_t caller);
+/* The words for a race on something other than the code's own bytes. */
+typedef struct {
+    const char *noun, *verbs[2], *remark; /* For a read, and a write. */
+} ws_race_subject;
+
+/* An access to such a thing, for which the byte at `token` stands. */
+void ws_race_touch(const void *token, bool writes, const ws_race_subject *subject,
+                   uintptr_t caller);
 
 /* For an object with no room for a ws_handover. */
 void ws_race_release_at(const void *address);

@@ -22,9 +22,8 @@
 #define QUICK_TICK_NS (500 * WS_US)
 #define KNOWN_HANG_NS (2 * WS_MS)
 #define RETRY_NS (25 * WS_US)
-#define RETRY_GROWTH_NS                                                                            \
-    UINT64_C(100) /* Where a signal takes long, the code must still move on.                       \
-                   */
+/* Where a signal takes long, the code must still get to move on. */
+#define RETRY_GROWTH_NS UINT64_C(100)
 #define BLOCKED_LEAST_NS (200 * WS_MS)
 
 enum { RETRIES_MAX = 2000 };

@@ -60,6 +60,7 @@ TEST(each_mishap_is_told_with_its_place) {
         {"destroy_before_the_signal", "200", "use-after-free", "used in signal_without_lock"},
         {"destroy_before_the_join", "50", "use-after-free", "destroyed in destroy_before_the_join"},
         {"forget_to_initialise", "1", "crash", "A semaphore was used that was never"},
+        {"copy_past_the_end", "1", "crash", "was read past its end"},
         {"unlock_twice", "1", "crash", "that no thread held"},
         {"trust_a_wakeup", "1000", "crash", "An assertion failed: flag"},
         {"use_what_another_frees", "500", "data-race,use-after-free", "freed in take_and_free"},
@@ -99,6 +100,10 @@ TEST(slow_work_is_not_taken_for_a_hang_that_has_been_seen_elsewhere) {
     test_result result = EXPLORE("habits", "6", "--seed", "2", "--", "hang_or_fail_slowly");
     expect(result, "crash,hang", NULL);
     assert_lacks(result.out, "\"replays\": false");
+}
+
+TEST(a_hang_is_not_shrunk_into_a_run_that_is_only_slow) {
+    expect(EXPLORE("habits", "6", "--", "hang_or_be_slow"), "hang", "\"replays\": true");
 }
 
 TEST(a_program_that_never_ends_is_told_with_its_place) {
@@ -218,7 +223,7 @@ TEST(both_accesses_of_a_race_show_their_callers) {
 
 /* gcc and clang differ in which sizes they leave to libatomic. */
 TEST(atomics_of_any_size_are_steps) {
-    static const char *const sizes[] = {"-DWORDS=2", "-DWORDS=3"};
+    static const char *const sizes[] = {"-DWORDS=4", "-DWORDS=3", "-DWORDS=6"};
     for (size_t i = 0; i < WS_COUNT(sizes); i++) {
         assert_status(WAKESIM("build", source_path("tests/programs/linked/wide.c"), "--out",
                               "wide.so", "--", sizes[i], "-latomic"),
@@ -227,6 +232,13 @@ TEST(atomics_of_any_size_are_steps) {
         expect(WAKESIM("explore", "wide.so", "--json", "--runs", "500", "--", "store"), "crash",
                NULL);
     }
+}
+
+TEST(a_function_of_libatomic_that_has_no_model_gives_no_false_race) {
+    assert_status(WAKESIM("build", source_path("tests/programs/linked/flag.c"), "--out", "flag.so",
+                          "--", "-latomic"),
+                  0);
+    expect(WAKESIM("explore", "flag.so", "--json", "--runs", "200"), "-", NULL);
 }
 
 TEST(races_in_two_lambdas_are_two_bugs) {

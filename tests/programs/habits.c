@@ -76,6 +76,22 @@ SHAPE(hang_or_fail_slowly) {
     abort();
 }
 
+SHAPE(hang_or_be_slow) {
+    start(set_flag);
+    long turns = flag ? -1 : 20000000;
+    join_all();
+    count_unseen(turns);
+}
+
+SHAPE(copy_past_the_end) {
+    static char copy[64];
+    static volatile size_t size = 40;
+    char *volatile bytes = calloc(16, 1);
+    memcpy(copy, bytes, size);
+    total = copy[total];
+    free(bytes);
+}
+
 SHAPE(write_past_the_end) {
     volatile int *volatile slots = calloc(4, sizeof *slots);
     slots[4] = 1;

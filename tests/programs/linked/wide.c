@@ -3,32 +3,36 @@
 #include "../program.h"
 
 #ifndef WORDS
-#define WORDS 2
+#define WORDS 4
 #endif
 
 typedef struct {
-    long words[WORDS];
+    int words[WORDS];
 } wide;
 
-static _Atomic wide counter;
+static _Alignas(16) struct {
+    int neighbour;
+    _Atomic wide counter;
+} shared;
 static bool stores;
 
 THREAD(count) {
-    wide seen = counter;
+    wide seen = shared.counter;
     wide next;
     do {
         next = seen;
         next.words[WORDS - 1]++;
-        if (stores) counter = next;
-    } while (!stores && !atomic_compare_exchange_weak(&counter, &seen, next));
+        if (stores) shared.counter = next;
+    } while (!stores && !atomic_compare_exchange_weak(&shared.counter, &seen, next));
 }
 
 int main(int argument_count, char **arguments) {
     (void)arguments;
     stores = argument_count > 1;
     start(count);
+    shared.neighbour = 1;
     count(NULL);
     join_all();
-    assert(atomic_exchange(&counter, (wide){{0}}).words[WORDS - 1] == 2);
+    assert(atomic_exchange(&shared.counter, (wide){{0}}).words[WORDS - 1] == 2);
     return 0;
 }
