@@ -85,7 +85,7 @@ CASE(loop_for_ever) {
 }
 
 CASE(loop_in_libc) {
-    while (!zero) fclose(fmemopen(NULL, 64, "w"));
+    while (!zero) zero = strtod("0.000000000000000000000000000001", NULL) > 1;
 }
 
 CASE(block_for_real) {
