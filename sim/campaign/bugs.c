@@ -62,7 +62,21 @@ static void save(ws_bug_list *list, ws_bug *bug) {
 static void free_bug(ws_bug *bug) {
     ws_case_free(&bug->example);
     ws_recording_free(&bug->recording);
+    free(bug->other_forms.items);
     free(bug->trace);
+}
+
+static void add_form(ws_bug *bug, const ws_cause *form) {
+    uint64_t fingerprint = ws_cause_fingerprint(form);
+    for (size_t i = 0; i < bug->other_forms.count; i++)
+        if (ws_cause_fingerprint(&bug->other_forms.items[i]) == fingerprint) return;
+    if (ws_cause_fingerprint(&bug->cause) != fingerprint) WS_PUSH(&bug->other_forms, *form);
+}
+
+static void inherit_forms(ws_bug *heir, const ws_bug *folded) {
+    add_form(heir, &folded->cause);
+    for (size_t i = 0; i < folded->other_forms.count; i++)
+        add_form(heir, &folded->other_forms.items[i]);
 }
 
 static bool recording_has(const ws_recording *recording, uint32_t kind) {
@@ -76,10 +90,14 @@ static void record_example(ws_bug *bug) {
     ws_endless_distrust(false);
 }
 
-bool ws_bugs_have(const ws_bug_list *list, ws_kind kind) {
+static ws_bug *first_of_kind(const ws_bug_list *list, ws_kind kind) {
     for (size_t i = 0; i < list->bugs.count; i++)
-        if (list->bugs.items[i].cause.kind == kind) return true;
-    return false;
+        if (list->bugs.items[i].cause.kind == kind) return &list->bugs.items[i];
+    return NULL;
+}
+
+bool ws_bugs_have(const ws_bug_list *list, ws_kind kind) {
+    return first_of_kind(list, kind) != NULL;
 }
 
 /* Fills in the bug's example, cause and recording. Returns false if there is nothing to it. */
@@ -136,6 +154,7 @@ static void absorb(ws_bug_list *list, uint32_t number, ws_bug *into) {
         other = worse;
     }
     into->count = count;
+    inherit_forms(into, &other);
     into->fingerprint = ws_cause_fingerprint(&into->cause);
     if (!into->trace) save(list, into); /* First, in case we are killed. */
     if (other.trace && into->trace && strcmp(other.trace, into->trace) != 0) unlink(other.trace);
@@ -283,6 +302,7 @@ static void fold_rescued_wakes(ws_bug_list *list) {
     for (size_t i = list->bugs.count; i-- > 0 && ws_bugs_have(list, WS_LOST_WAKEUP);) {
         ws_bug *bug = &list->bugs.items[i];
         if (bug->ended_campaign || !may_be_rescued_wake(bug)) continue;
+        inherit_forms(first_of_kind(list, WS_LOST_WAKEUP), bug);
         if (bug->trace) unlink(bug->trace);
         free_bug(bug);
         *bug = list->bugs.items[--list->bugs.count];

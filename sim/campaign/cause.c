@@ -233,12 +233,12 @@ void ws_cause_generalise(ws_cause *cause) {
     if (cause->traits & TRAIT(LATE_SPAWN)) cause->traits &= ~(TRAIT(SHUTDOWN) | TRAIT(DESTRUCTOR));
 }
 
-static bool share_a_site(const ws_cause *a, const ws_cause *b) {
+bool ws_causes_share_a_site(const ws_cause *a, const ws_cause *b) {
     return a->kind == b->kind && a->site == b->site;
 }
 
 bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure) {
-    if (!share_a_site(bug, failure) || (bug->traits & ~failure->traits)) return false;
+    if (!ws_causes_share_a_site(bug, failure) || (bug->traits & ~failure->traits)) return false;
     /* A bug that needs nothing unusual would otherwise hide every other of its kind. */
     return bug->traits || bug->situation == failure->situation ||
            failure->situation == WS_SITUATION_ANY;
@@ -252,7 +252,7 @@ bool ws_causes_match(const ws_cause *a, const ws_cause *b) {
         [WS_SITUATION_SPAWNED_IN_A_CALL] = SITUATION(SPAWNED_BETWEEN_CALLS),
         [WS_SITUATION_ACROSS_THREADS] = SITUATION(ACROSS_THREADS) - 1};
     if (ws_cause_explains(a, b) || ws_cause_explains(b, a)) return true;
-    return share_a_site(a, b) && !a->traits && !b->traits &&
+    return ws_causes_share_a_site(a, b) && !a->traits && !b->traits &&
            (((neighbours[a->situation] >> b->situation) & 1) ||
             ((neighbours[b->situation] >> a->situation) & 1));
 }

@@ -86,6 +86,7 @@ bool ws_cause_explains(const ws_cause *bug, const ws_cause *failure);
 
 /* Whether two shrunk causes are one bug. */
 bool ws_causes_match(const ws_cause *a, const ws_cause *b);
+bool ws_causes_share_a_site(const ws_cause *a, const ws_cause *b); /* And a kind. */
 
 /* Of causes that match, the simplest stands for the bug, in whatever order they were met. */
 bool ws_cause_is_simpler(const ws_cause *a, const ws_cause *b);

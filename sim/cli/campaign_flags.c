@@ -47,8 +47,8 @@ const ws_flag ws_campaign_flags[] = {
      &only_kinds, 0},
     {"ignore", "KIND", "Do not report this kind. May be repeated.", ws_read_kinds, &ignored_kinds,
      0},
-    {"fail-fast", NULL, "Stop at the first finding that is not in the baseline.", ws_read_switch,
-     &fail_fast, 0},
+    {"fail-fast", NULL, "Stop at the first finding that cannot be one in the baseline.",
+     ws_read_switch, &fail_fast, 0},
     {0}};
 
 ws_status ws_read_strategy(const char *text, void *unused) {
@@ -89,7 +89,7 @@ static void show_progress(const ws_campaign_result *so_far) {
 }
 
 static bool stops_at(const ws_bug *bug) {
-    return fail_fast && !ws_cli_is_known(&bug->cause);
+    return fail_fast && !ws_cli_may_be_known(&bug->cause);
 }
 
 ws_status ws_cli_prepare_campaign(const ws_invocation *invocation, ws_campaign *campaign) {

@@ -48,13 +48,13 @@ static json_t *only_load(const ws_trial *trial, const ws_case *run) {
     return json_object();
 }
 
-/* Traces are named after their executor's file, which several may share: each then gets a folder.
- */
+/* Traces are named after the executor's file, so namesakes from other folders each get a folder. */
 static char *trace_folder(const ws_trial *trial) {
     const ws_trial *trials = ws_cli_compare.trials.items;
     for (const ws_trial *other = trials; other != trials + ws_cli_compare.trials.count; other++) {
         const char *a = basename(trial->target.name);
-        if (other != trial && strncmp(a, basename(other->target.name), strcspn(a, ".")) == 0)
+        if (strcmp(trial->target.name, other->target.name) != 0 &&
+            strncmp(a, basename(other->target.name), strcspn(a, ".")) == 0)
             return ws_format("%s/%td", ws_cli_compare.out, trial - trials + 1);
     }
     return ws_copy_text(ws_cli_compare.out);

@@ -31,8 +31,8 @@ const ws_flag ws_report_flags[] = {
     {"junit", "FILE", "Also write the result as JUnit XML.", ws_read_text, (void *)&junit_path, 0},
     {0}};
 
-bool ws_cli_is_known(const ws_cause *cause) {
-    return ws_baseline_knows(baseline, cause);
+bool ws_cli_may_be_known(const ws_cause *cause) {
+    return ws_baseline_may_know(baseline, cause);
 }
 
 static bool is_saved(ws_status status) {

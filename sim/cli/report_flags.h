@@ -8,7 +8,7 @@
 
 extern const ws_flag ws_report_flags[];
 
-bool ws_cli_is_known(const ws_cause *cause); /* To the baseline. */
+bool ws_cli_may_be_known(const ws_cause *cause); /* To the baseline. */
 
 /* Reports it in every form asked for, and returns the exit status. */
 ws_exit ws_cli_report(json_t *summary);

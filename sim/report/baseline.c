@@ -8,8 +8,17 @@
 #include <string.h>
 
 json_t *ws_cause_json(const ws_cause *cause) {
-    return json_pack("{ss si}", "site", ws_hex_word(cause->site).text, "situation",
+    json_t *needs = json_array();
+    for (size_t trait = 0; trait < WS_TRAITS; trait++)
+        if ((cause->traits >> trait) & 1)
+            json_array_append_new(needs, json_string(ws_trait_names[trait]));
+    return json_pack("{ss so s{ss si}}", "kind", ws_kind_names[cause->kind], "needs", needs,
+                     "cause", "site", ws_hex_word(cause->site).text, "situation",
                      (int)cause->situation);
+}
+
+const json_t *ws_finding_form(const json_t *finding, size_t number) {
+    return number ? json_array_get(json_object_get(finding, "also"), number - 1) : finding;
 }
 
 ws_status ws_cause_of_finding(const json_t *finding, ws_cause *cause) {
@@ -32,6 +41,8 @@ ws_status ws_cause_of_finding(const json_t *finding, ws_cause *cause) {
         WS_TRY(ws_parse_name("need", name ? name : "", ws_trait_names, WS_TRAITS, &trait));
         cause->traits |= 1U << trait;
     }
+    for (size_t i = 1; ws_finding_form(finding, i); i++)
+        WS_TRY(ws_cause_of_finding(ws_finding_form(finding, i), &(ws_cause){0}));
     return ws_parse_hex(site, &cause->site);
 }
 
@@ -84,16 +95,47 @@ static bool covers(const json_t *entry, const ws_cause *cause) {
            fingerprint == ws_cause_fingerprint(cause);
 }
 
-bool ws_baseline_knows(const json_t *baseline, const ws_cause *cause) {
-    for (size_t i = 0; i < json_array_size(baseline); i++)
-        if (covers(json_array_get(baseline, i), cause)) return true;
+static bool some_form_covers(const json_t *entry, const ws_cause *cause) {
+    for (size_t i = 0; ws_finding_form(entry, i); i++)
+        if (covers(ws_finding_form(entry, i), cause)) return true;
     return false;
 }
 
-static bool knows_finding(const json_t *baseline, const json_t *finding) {
+static json_t *entry_for(const json_t *baseline, const ws_cause *cause) {
+    for (size_t i = 0; i < json_array_size(baseline); i++)
+        if (some_form_covers(json_array_get(baseline, i), cause))
+            return json_array_get(baseline, i);
+    return NULL;
+}
+
+bool ws_baseline_may_know(const json_t *baseline, const ws_cause *cause) {
+    ws_cause known = {0};
+    for (size_t i = 0; i < json_array_size(baseline); i++)
+        if (ws_cause_of_finding(json_array_get(baseline, i), &known) == WS_OK &&
+            ws_causes_share_a_site(&known, cause))
+            return true;
+    return entry_for(baseline, cause) != NULL;
+}
+
+ws_cause ws_cause_of_sound_finding(const json_t *finding) {
     ws_cause cause = {0};
     WS_ASSERT(ws_cause_of_finding(finding, &cause) == WS_OK);
-    return ws_baseline_knows(baseline, &cause);
+    return cause;
+}
+
+void ws_finding_adopt_forms(json_t *finding, const json_t *other) {
+    for (size_t i = 0; ws_finding_form(other, i); i++) {
+        const ws_cause cause = ws_cause_of_sound_finding(ws_finding_form(other, i));
+        if (some_form_covers(finding, &cause)) continue;
+        if (!json_is_array(json_object_get(finding, "also")))
+            json_object_set_new(finding, "also", json_array());
+        json_array_append_new(json_object_get(finding, "also"), ws_cause_json(&cause));
+    }
+}
+
+static json_t *entry_for_finding(const json_t *baseline, const json_t *finding) {
+    const ws_cause cause = ws_cause_of_sound_finding(finding);
+    return entry_for(baseline, &cause);
 }
 
 void ws_baseline_extend(json_t *baseline, const json_t *summary) {
@@ -101,11 +143,13 @@ void ws_baseline_extend(json_t *baseline, const json_t *summary) {
     const json_t *findings = json_object_get(summary, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        if (knows_finding(baseline, finding)) continue;
-        json_t *entry = json_object();
-        for (size_t key = 0; key < WS_COUNT(keys); key++)
-            json_object_set(entry, keys[key], json_object_get(finding, keys[key]));
-        json_array_append_new(baseline, entry);
+        json_t *entry = entry_for_finding(baseline, finding);
+        if (!entry) {
+            json_array_append_new(baseline, entry = json_object());
+            for (size_t key = 0; key < WS_COUNT(keys); key++)
+                json_object_set(entry, keys[key], json_object_get(finding, keys[key]));
+        }
+        ws_finding_adopt_forms(entry, finding);
     }
 }
 
@@ -113,7 +157,7 @@ void ws_baseline_apply(const json_t *baseline, json_t *summary) {
     const json_t *findings = json_object_get(summary, "findings");
     size_t known = 0;
     for (size_t i = 0; i < json_array_size(findings); i++) {
-        bool is_known = knows_finding(baseline, json_array_get(findings, i));
+        bool is_known = entry_for_finding(baseline, json_array_get(findings, i)) != NULL;
         json_object_set_new(json_array_get(findings, i), "known", json_boolean(is_known));
         known += is_known;
     }

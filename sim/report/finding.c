@@ -85,16 +85,17 @@ json_t *ws_bug_json(const ws_bug *bug) {
     ws_story_open(&story, &bug->example.scenario, &bug->recording, false);
     json_t *details = ws_finding_json(&story, bug->cause.kind);
     ws_story_close(&story);
-    json_t *traits = json_array();
-    for (size_t trait = 0; trait < WS_TRAITS; trait++)
-        if ((bug->cause.traits >> trait) & 1)
-            json_array_append_new(traits, json_string(ws_trait_names[trait]));
-    json_t *json = json_pack("{sO sO ss sI so so so}", "kind", json_object_get(details, "kind"),
+    json_t *json = json_pack("{sO sO ss sI so so}", "kind", json_object_get(details, "kind"),
                              "blame", json_object_get(details, "blame"), "fingerprint",
                              ws_hex_word(bug->fingerprint).text, "count", (json_int_t)bug->count,
                              "seed", bug->has_seed ? ws_json_seed(bug->seed) : json_null(), "trace",
-                             ws_json_text(bug->trace), "needs", traits);
-    json_object_set_new(json, "cause", ws_cause_json(&bug->cause));
+                             ws_json_text(bug->trace));
+    json_object_update_new(json, ws_cause_json(&bug->cause));
+    for (size_t i = 0; i < bug->other_forms.count; i++) {
+        json_t *form = ws_cause_json(&bug->other_forms.items[i]);
+        ws_finding_adopt_forms(json, form);
+        json_decref(form);
+    }
     if (bug->origin) json_object_set_new(json, "origin", ws_json_text(bug->origin));
     if (bug->trace) json_object_set_new(json, "replays", json_boolean(!bug->replay_failed));
     json_object_update_missing(json, details);

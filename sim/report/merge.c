@@ -133,14 +133,19 @@ static const char *difference(const shard *a, const shard *b) {
     return "format";
 }
 
-static ws_cause cause_of(const json_t *finding) {
-    ws_cause cause = {0};
-    WS_ASSERT(ws_cause_of_finding(finding, &cause) == WS_OK);
-    return cause;
+static bool are_one_bug(const json_t *a, const json_t *b) {
+    for (size_t i = 0; ws_finding_form(a, i); i++) {
+        const ws_cause cause = ws_cause_of_sound_finding(ws_finding_form(a, i));
+        for (size_t j = 0; ws_finding_form(b, j); j++) {
+            const ws_cause other = ws_cause_of_sound_finding(ws_finding_form(b, j));
+            if (ws_causes_match(&cause, &other)) return true;
+        }
+    }
+    return false;
 }
 
 static bool is_better_example(const json_t *a, const json_t *b) {
-    const ws_cause causes[] = {cause_of(a), cause_of(b)};
+    const ws_cause causes[] = {ws_cause_of_sound_finding(a), ws_cause_of_sound_finding(b)};
     if (ws_cause_fingerprint(&causes[0]) != ws_cause_fingerprint(&causes[1]))
         return ws_cause_is_simpler(&causes[0], &causes[1]);
     return strverscmp(ws_text_field(a, "seed"), ws_text_field(b, "seed")) < 0;
@@ -154,21 +159,24 @@ static void add_number(json_t *to, const json_t *from, const char *key) {
 
 /* Keeps the findings in a campaign's order, with one for each bug. */
 static void add_finding(json_t *findings, const json_t *found) {
-    const ws_cause cause = cause_of(found);
-    json_t *best = json_copy((json_t *)found);
+    const ws_cause cause = ws_cause_of_sound_finding(found);
+    json_t *best = json_deep_copy(found);
     for (size_t i = json_array_size(findings); i-- > 0;) {
         json_t *other = json_array_get(findings, i);
-        const ws_cause other_cause = cause_of(other);
-        if (!ws_causes_match(&cause, &other_cause)) continue;
+        if (ws_cause_of_sound_finding(other).kind != cause.kind || !are_one_bug(found, other))
+            continue;
         add_number(other, best, "count");
         json_object_set(best, "count", json_object_get(other, "count"));
-        if (is_better_example(other, best)) json_object_update(best, other);
+        json_t *worse = is_better_example(other, best) ? best : json_incref(other);
+        if (worse == best) best = json_incref(other);
+        ws_finding_adopt_forms(best, worse);
+        json_decref(worse);
         json_array_remove(findings, i);
     }
     size_t at = 0;
     for (; at < json_array_size(findings); at++) {
         const json_t *other = json_array_get(findings, at);
-        uint32_t kind = cause_of(other).kind;
+        uint32_t kind = ws_cause_of_sound_finding(other).kind;
         int order = strcmp(ws_text_field(other, "fingerprint"), ws_text_field(best, "fingerprint"));
         if (kind > cause.kind || (kind == cause.kind && order > 0)) break;
     }

@@ -95,7 +95,7 @@ static const ws_race_subject posted_job = {"job", {"ran it", "posted it"}, WS_UN
 
 /* Each post stands for a new job, whose data the loop must carry safely to whoever runs it. */
 static void write_afresh(const ws_callback *posted) {
-    ws_race_forget((ws_range){(uintptr_t)posted, (uintptr_t)posted + sizeof posted->owner});
+    ws_race_forget((ws_range){(uintptr_t)posted, (uintptr_t)posted + 1});
     ws_race_touch(posted, true, &posted_job, (uintptr_t)ws_loop_table.post + 1);
 }
 

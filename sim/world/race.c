@@ -1,31 +1,16 @@
 #include "world/race.h"
 
-#include "world/fault.h"
-#include "world/heap_fault.h"
 #include "world/module.h"
+#include "world/race_report.h"
 #include "world/shadow.h"
 #include "world/vector_clock.h"
-
-#include <errno.h>
-
-/* An access in one word: a bit for each byte of the cell, its kind, and its thread's stamp. */
-enum { BYTES = 0xff, WRITES = 1 << 8, PLAIN = 1 << 9, FREES = 1 << 10 };
-enum { RACING = WRITES | PLAIN }; /* What a racing pair has between them. */
+#include "world/world.h"
 
 bool ws_race_tracking;
-static const ws_race_subject *touched; /* During ws_race_touch. */
-
-typedef struct {
-    uintptr_t cell, caller;
-    uint32_t thread;
-} access_site;
-
-static access_site last_reported, watched;
-static ws_stack watched_stack;
 
 void ws_race_reset(void) {
     ws_race_tracking = false;
-    touched = NULL;
+    ws_race_touched = NULL;
 }
 
 void ws_race_start_thread(ws_thread *thread) {
@@ -36,41 +21,6 @@ void ws_race_start_thread(ws_thread *thread) {
         if (ws_race_tracking) ws_shadow_clear();
     }
     if (ws_race_tracking) ws_vector_clocks_add_thread(thread);
-}
-
-static WS_INLINE uint32_t thread_of(uint64_t access) {
-    return (uint32_t)access >> WS_THREAD_SHIFT;
-}
-
-static const char *verb_for(uint64_t access) {
-    static const char *const verbs[] = {"read it atomically", "wrote it atomically", "read it",
-                                        "wrote it"};
-    if (touched) return touched->verbs[(access & WRITES) != 0];
-    return access & FREES ? "freed it" : verbs[(access & RACING) / WRITES];
-}
-
-WS_COLD static void report(uintptr_t address, uint64_t earlier, uint32_t earlier_caller,
-                           uint64_t access, uintptr_t caller) {
-    /* All simulated threads have errno at one address, though each has its own value. */
-    if (address / WS_CELL_BYTES == (uintptr_t)&errno / WS_CELL_BYTES) return;
-    ws_fault_set(WS_DATA_RACE, "", "Threads %u and %u use the same %s, and nothing orders them.%s",
-                 thread_of(earlier), ws_threads.current, touched ? touched->noun : "memory",
-                 touched ? touched->remark : "");
-    intptr_t distance = (int32_t)(earlier_caller - (uint32_t)caller);
-    last_reported =
-        (access_site){address / WS_CELL_BYTES, caller + (uintptr_t)distance, thread_of(earlier)};
-    ws_stack first = ws_stack_of_call(last_reported.caller);
-    ws_stack second = ws_stack_of_call(caller);
-    ws_fault_add_site(&first);
-    ws_fault_add_site(&second);
-    if (ws_world.explain) second = ws_stack_here();
-    if (watched_stack.count && watched.caller == last_reported.caller) first = watched_stack;
-    ws_fault_add_line(&first, "thread %u %s", thread_of(earlier), verb_for(earlier));
-    ws_fault_add_line(&second, "thread %u %s", ws_threads.current, verb_for(access));
-    ws_fault_add_global(address);
-    const ws_block *block = ws_arena_find(address);
-    if (block) ws_heap_describe_origin(block);
-    ws_world_stop(WS_STOP_FAULT);
 }
 
 static WS_INLINE bool is_ordered(uint64_t earlier, const int32_t *times) {
@@ -90,7 +40,7 @@ WS_NOINLINE static void check_fully(ws_cell *cell, uintptr_t address, uint64_t a
         uint64_t earlier = cell->accesses[i];
         bool ordered = is_ordered(earlier, times);
         if (!ordered && (earlier & access & BYTES) && ((earlier | access) & RACING) == RACING)
-            report(address, earlier, cell->callers[i], access, caller);
+            ws_race_report(address, earlier, cell->callers[i], access, caller);
         cell->accesses[i] = 0;
         if (ordered && covers(access, earlier)) continue;
         cell->callers[kept] = cell->callers[i];
@@ -102,15 +52,6 @@ WS_NOINLINE static void check_fully(ws_cell *cell, uintptr_t address, uint64_t a
     cell->callers[kept] = (uint32_t)caller;
 }
 
-void ws_race_watch_last(void) {
-    watched = last_reported;
-}
-
-WS_COLD static void keep_stack(uintptr_t address) {
-    if (address / WS_CELL_BYTES == watched.cell && ws_threads.current == watched.thread)
-        watched_stack = ws_stack_here();
-}
-
 /* Most cells hold a write and perhaps a read, both ordered before the access. */
 static WS_INLINE void check_cell(ws_cell *cell, uintptr_t address, size_t size, uint32_t kind,
                                  uintptr_t caller) {
@@ -118,7 +59,7 @@ static WS_INLINE void check_cell(ws_cell *cell, uintptr_t address, size_t size, 
     const int32_t *times = self->times;
     uint32_t bytes = (((1U << size) - 1) << address % WS_CELL_BYTES) & BYTES;
     uint64_t access = self->stamp | kind | bytes;
-    if (WS_UNLIKELY(caller == watched.caller)) keep_stack(address);
+    if (WS_UNLIKELY(caller == ws_race_watched.caller)) ws_race_keep_stack(address);
     uint64_t first = cell->accesses[0];
     uint64_t second = cell->accesses[1];
     if (WS_UNLIKELY(cell->accesses[2] || !is_ordered(first, times) || !is_ordered(second, times) ||
@@ -161,9 +102,9 @@ void ws_race_free(const void *address, size_t size, uintptr_t caller) {
 
 void ws_race_touch(const void *token, bool writes, const ws_race_subject *subject,
                    uintptr_t caller) {
-    touched = subject;
+    ws_race_touched = subject;
     check_range((uintptr_t)token, (uintptr_t)token + 1, PLAIN | (writes ? WRITES : 0), caller);
-    touched = NULL;
+    ws_race_touched = NULL;
 }
 
 static bool acquires(int order) {
@@ -228,8 +169,8 @@ static void find_witness(ws_range bytes, bool writes, uintptr_t caller) {
         uint64_t earlier =
             other->number << WS_THREAD_SHIFT | PLAIN | (other->access.writes ? WRITES : 0);
         if (writes || other->access.writes)
-            report(bytes.start, earlier, (uint32_t)other->caller, PLAIN | (writes ? WRITES : 0),
-                   caller);
+            ws_race_report(bytes.start, earlier, (uint32_t)other->caller,
+                           PLAIN | (writes ? WRITES : 0), caller);
     }
 }
 

@@ -14,6 +14,33 @@ static const char *in_xml(const char *path, const char *expression) {
     return result.out;
 }
 
+/* Each of these first shows in forms that a longer campaign folds into one. */
+TEST(a_known_bug_stays_green_in_a_short_campaign_on_other_seeds) {
+    static const char *const slips[][2] = {{"batches", "runs_one_batch"},
+                                           {"batches", "reversed_undeclared"},
+                                           {"counted", "ignores_wake_in_poll"}};
+    for (size_t i = 0; i < WS_COUNT(slips); i++) {
+        const char *executor = build_path(test_format("tests/executors/%s.so", slips[i][0]));
+        const char *with = test_format("with=%s", slips[i][1]);
+        WAKESIM("check", executor, "-o", with, "--runs", "4000", "--write-baseline", "known.json");
+        test_result result = WAKESIM("check", executor, "-o", with, "--runs", "500", "--seed",
+                                     "100000", "--fail-fast", "--baseline", "known.json", "--json");
+        assert_status(result, 0);
+        assert_int_equal(number_field(result.json, "runs"), 500);
+    }
+}
+
+/* The starvation at seed 275 is only that lost wakeup, made good by a later wake. */
+TEST(fail_fast_does_not_stop_at_a_finding_that_is_folded_away) {
+    const char *executor = build_path("tests/executors/counted.so");
+    WAKESIM("check", executor, "-o", "with=ignores_wake_in_poll", "--runs", "100",
+            "--write-baseline", "known.json");
+    test_result result = WAKESIM("check", executor, "-o", "with=ignores_wake_in_poll", "--runs",
+                                 "1000", "--fail-fast", "--baseline", "known.json", "--json");
+    assert_status(result, 0);
+    assert_int_equal(number_field(result.json, "runs"), 1000);
+}
+
 TEST(known_findings_stay_green_and_new_ones_fail) {
     assert_status(CHECK("shared-flag", "--only", "busy-spin", "--write-baseline", "known.json"), 0);
     test_result same = CHECK("shared-flag", "--only", "busy-spin", "--baseline", "known.json",

@@ -84,7 +84,7 @@ SHAPE(hang_or_be_slow) {
 }
 
 SHAPE(copy_past_the_end) {
-    static char copy[64];
+    static unsigned char copy[64];
     static volatile size_t size = 40;
     char *volatile bytes = calloc(16, 1);
     memcpy(copy, bytes, size);
