@@ -41,6 +41,7 @@ static struct {
 } stall;
 
 static uint64_t tick_ns(void) {
+    if (stall.blocked_ns) return SLOW_TICK_NS; /* The ticks themselves must not pass for work. */
     bool quick = stall.suspected || ws_endless_any() || patience < SLOW_TICK_NS;
     return quick ? QUICK_TICK_NS : SLOW_TICK_NS;
 }
