@@ -3,54 +3,23 @@
 #include "core/choice.h"
 #include "scenario/outside.h"
 #include "scenario/spawn.h"
+#include "scenario/timer_queue.h"
 #include "scenario/waker.h"
 #include "world/clock.h"
 
-typedef struct {
-    uint64_t deadline_ns;
-    ws_timer *timer;
-} heap_entry;
-
-typedef WS_LIST(heap_entry) timer_heap;
-
 static ws_pool pool = {.place = WS_POOL_TIMERS, .what = "timers", .size = sizeof(ws_timer)};
-static timer_heap heaps[2]; /* The host's, and the executor's. */
+static ws_timer_queue queues[2]; /* The host's, and the executor's. */
 static bool firing;
 
 void ws_timers_reset(void) {
     ws_pool_reset(&pool);
-    heaps[0].count = heaps[1].count = 0;
+    ws_timer_queue_reset(&queues[false]);
+    ws_timer_queue_reset(&queues[true]);
     firing = false;
 }
 
-/* Timers are never reused in a run, so their addresses give the order in which they were set. */
-static WS_INLINE bool is_before(heap_entry a, heap_entry b) {
-    return (a.deadline_ns < b.deadline_ns) |
-           ((a.deadline_ns == b.deadline_ns) & (a.timer < b.timer));
-}
-
-static WS_INLINE void sift_up(timer_heap *heap, size_t hole, heap_entry entry) {
-    for (; hole && is_before(entry, heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        heap->items[hole] = heap->items[(hole - 1) / 2];
-    heap->items[hole] = entry;
-}
-
-static void heap_push(timer_heap *heap, ws_timer *timer) {
-    WS_RESERVE(heap, heap->count + 1);
-    sift_up(heap, heap->count++, (heap_entry){timer->deadline_ns, timer});
-}
-
-/* The hole goes all the way down first, which takes no branch that could be mispredicted. */
-static ws_timer *heap_pop(timer_heap *heap) {
-    ws_timer *first = heap->items[0].timer;
-    size_t count = --heap->count;
-    size_t hole = 0;
-    for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
-        child += is_before(heap->items[child + 1], heap->items[child]) & (child + 1 < count);
-        heap->items[hole] = heap->items[child];
-    }
-    sift_up(heap, hole, heap->items[count]);
-    return first;
+static void enqueue(ws_timer *timer) {
+    ws_timer_queue_push(&queues[timer->own], (ws_queued_timer){timer->deadline_ns, timer});
 }
 
 static WS_INLINE bool is_awaited(const ws_timer *timer) {
@@ -61,13 +30,13 @@ static WS_INLINE bool is_awaited(const ws_timer *timer) {
     return task->awaited == timer && !(task->state & (over | (timer->own ? WS_TASK_CLOSED : 0)));
 }
 
-static WS_NOINLINE const ws_timer *first_awaited(timer_heap *heap) {
-    while (heap->count && !is_awaited(heap->items[0].timer)) heap_pop(heap);
-    return heap->count ? heap->items[0].timer : NULL;
+static WS_NOINLINE const ws_timer *first_awaited(ws_timer_queue *queue) {
+    while (queue->first.timer && !is_awaited(queue->first.timer)) ws_timer_queue_pop(queue);
+    return queue->first.timer;
 }
 
 WS_INLINE const ws_timer *ws_timer_next(bool own) {
-    return heaps[own].count ? first_awaited(&heaps[own]) : NULL;
+    return queues[own].first.timer ? first_awaited(&queues[own]) : NULL;
 }
 
 WS_INLINE uint64_t ws_timer_next_deadline(bool own) {
@@ -76,7 +45,7 @@ WS_INLINE uint64_t ws_timer_next_deadline(bool own) {
 }
 
 WS_INLINE uint64_t ws_timers_quiet_until(bool own) {
-    return heaps[own].count ? heaps[own].items[0].deadline_ns : WS_NEVER;
+    return queues[own].first.deadline_ns;
 }
 
 WS_INLINE bool ws_host_timer_is_due(void) {
@@ -96,10 +65,10 @@ void ws_timers_fire_due(void) {
     if (firing) return;
     firing = true;
     while (ws_host_timer_is_due()) {
-        ws_timer *timer = heap_pop(&heaps[false]);
+        ws_timer *timer = ws_timer_queue_pop(&queues[false]);
         if (ws_host_timer_is_due() && ws_choose(WS_CHOICE_TIMER, 2, ws_often_dull)) {
-            ws_timer *overtaker = heap_pop(&heaps[false]);
-            heap_push(&heaps[false], timer);
+            ws_timer *overtaker = ws_timer_queue_pop(&queues[false]);
+            enqueue(timer);
             timer = overtaker;
         }
         fire(timer);
@@ -151,7 +120,7 @@ void ws_timer_start(ws_timer *timer) {
         /* Other threads may have let time pass before the executor read the clock. */
         timer->deadline_ns = ws_now_ns + delay_ns;
     }
-    heap_push(&heaps[timer->own], timer);
+    enqueue(timer);
     uint64_t slack_ns = timer->own ? ws_stage.executor.timer_slack_ns : 0;
     ws_scene.attention_ns = WS_MIN(ws_scene.attention_ns, timer->deadline_ns + slack_ns);
 }
