@@ -3,7 +3,7 @@
 # every process but those that shrink. Each of TRIALS trials (20) ends after CPU_MS (4000).
 #
 # That limit hides how slow blind search is. Its runs are independent, though, so its median follows
-# from how often one long campaign, of LONG_CPU_MS (80000), meets the bug.
+# from how often one long campaign, of LONG_CPU_MS (40000), meets the bug.
 
 build_fuzzers
 limit_ms=${CPU_MS:-4000}
@@ -54,7 +54,7 @@ within_limit() {
 trial() {
     local target command=(fuzz --engine "$2" --fail-fast) kind=covered limit_ms=$limit_ms
     [[ $2 != blind ]] || command=(check --fail-fast) kind=plain
-    [[ $2 != long ]] || command=(check) kind=plain limit_ms=${LONG_CPU_MS:-80000}
+    [[ $2 != long ]] || command=(check) kind=plain limit_ms=${LONG_CPU_MS:-40000}
     [[ $2 != mutation ]] || command=(fuzz --feedback none --fail-fast)
     read -ra target <<<"$1"
     [[ $1 != *:* ]] || target=("$scratch/${1%:*}-$kind.so" -o "with=${1#*:}")
