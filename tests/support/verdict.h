@@ -1,5 +1,5 @@
 /* Holds `wakesim check` to what it should find in an executor. With WAKESIM_SOAK set, as by
- * scripts/soak, campaigns run to their full length. */
+ * scripts/soak, campaigns run to their full length. With WAKESIM_BRIEF, they start shorter. */
 #pragma once
 
 #include "support/test.h"
