@@ -7,9 +7,13 @@ def cell:
     + " (\(map(select(.found | not)) | length))";
 def row: "| " + join(" | ") + " |";
 
-# The median of an exponential wait. With no hit, it is taken as for one, and is a lower bound.
+# The median of an exponential wait. With no hit, it is more than one hit would give.
 def estimate: .seconds * (2 | log) / ([.hits, 1] | max);
 def bound: if .hits == 0 then "> " else "" end;
+def pooled($short):
+    if . == null then null
+    else {seconds: (.seconds + ($short | map(.seconds) | add)), hits: (.hits + ($short | map(.hits) | add))}
+    end;
 def at_length($best):
     if . == null then ["", ""]
     else ["\(bound)\(estimate * 10 | round / 10) [\(.hits)]",
@@ -17,9 +21,9 @@ def at_length($best):
     end;
 
 . as $trials | (in_order(.method) - ["long"]) as $methods
-| (["bug"] + $methods + ["blind, at length", "over libfuzzer"] | (row, (map("---") | row))),
+| (["bug"] + $methods + ["blind, estimated", "ratio"] | (row, (map("---") | row))),
   (in_order(.bug)[] as $bug
    | def by($method): $trials | map(select(.bug == $bug and .method == $method));
    (by("libfuzzer") | median) as $best
-   | ["`\($bug)`"] + [by($methods[]) | cell] + (by("long")[0] | at_length($best))
+   | ["`\($bug)`"] + [by($methods[]) | cell] + (by("blind") as $short | by("long")[0] | pooled($short) | at_length($best))
    | row)

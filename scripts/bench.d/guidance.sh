@@ -3,7 +3,7 @@
 # every process but those that shrink. Each of TRIALS trials (20) ends after CPU_MS (4000).
 #
 # That limit hides how slow blind search is. Its runs are independent, though, so its median follows
-# from how often one long campaign, of LONG_CPU_MS (40000), meets the bug.
+# from how often it meets the bug, in those trials and one campaign of LONG_CPU_MS (40000).
 
 build_fuzzers
 limit_ms=${CPU_MS:-4000}
