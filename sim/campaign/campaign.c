@@ -84,10 +84,6 @@ void ws_totals_add(ws_totals *totals, const ws_totals *more) {
     if (!*totals->reason) memcpy(totals->reason, more->reason, sizeof totals->reason);
 }
 
-bool ws_polled_nothing(const ws_totals *totals) {
-    return !totals->polls && !ws_loaded_target()->is_program;
-}
-
 uint64_t ws_campaign_jobs(const ws_campaign *campaign) {
     cpu_set_t cores;
     if (campaign->exhaustive) return 1;

@@ -37,7 +37,6 @@ typedef struct {
 
 void ws_totals_count(ws_totals *totals, const ws_outcome *outcome, uint32_t kinds);
 ws_totals ws_totals_of(const ws_recording *recording);
-bool ws_polled_nothing(const ws_totals *totals); /* Never so of a program, which has no tasks. */
 void ws_totals_add(ws_totals *totals, const ws_totals *more);
 
 /* For the run that was in flight when the campaign stopped, and that is then given up. */

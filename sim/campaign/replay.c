@@ -51,8 +51,7 @@ void ws_replay(const ws_trace *trace, const ws_replay_settings *settings,
     if (!(kinds & wanted) && !settings->exact) kinds |= search(trace, settings->schedules, result);
     if (kinds)
         result->status = kinds & wanted ? WS_STILL_FAILS : WS_DIFFERENT_FINDING;
-    else if (result->totals.cut_short || result->search.interrupted ||
-             ws_polled_nothing(&result->totals))
+    else if (result->totals.cut_short || result->search.interrupted)
         result->status = WS_REPLAY_INCONCLUSIVE;
     else
         result->status = WS_NOT_REPRODUCED;

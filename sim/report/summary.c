@@ -35,7 +35,8 @@ json_t *ws_target_json(void) {
 static json_t *doubt_about(const ws_totals *totals, uint32_t kinds) {
     if (totals->cut_short) return ws_json_text(totals->reason);
     if (!totals->runs) return json_string("nothing was run");
-    if (ws_polled_nothing(totals)) return json_string("no task was ever polled");
+    if (!totals->polls && !ws_loaded_target()->is_program)
+        return json_string("no task was ever polled");
     for (size_t kind = 0; kind < WS_KINDS; kind++)
         if ((kinds & WS_KIND_BIT(kind)) && totals->chances[kind]) return NULL;
     return json_string("none of the kinds of finding that were asked for had a chance to occur");

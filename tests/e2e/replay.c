@@ -112,6 +112,14 @@ TEST(a_trace_of_which_the_executor_can_run_nothing_does_not_replay_as_clean) {
     assert_contains(replay.err, "a.wkt: it has no 'root'");
 }
 
+/* As that of a leak between create and destroy is. */
+TEST(a_trace_with_an_empty_scenario_passes_after_the_fix) {
+    write_file("t.wkt", "wakesim trace 1\nexecutor fifo\nfinding leak\n"
+                        "fingerprint 0000000000000000\nhash 0000000000000000\n"
+                        "scenario\ndecisions\nend\n");
+    assert_replay("t.wkt", "not-reproduced", WS_EXIT_CLEAN);
+}
+
 TEST(a_saved_run_has_the_fingerprint_that_was_printed) {
     test_result run = WAKESIM("run", "shared-flag", "--seed", "27", "--save", "a.wkt", "--json");
     assert_contains(read_file("a.wkt"), text_field(finding_at(run, 0), "fingerprint"));
