@@ -43,8 +43,10 @@ char *ws_bug_path(const char *folder, const ws_bug *bug, const char *extension) 
                      ws_hex_word(variant).text, extension);
 }
 
+/* Settles its fingerprint, and saves its trace unless it has one. */
 static void save(ws_bug_list *list, ws_bug *bug) {
-    if (!list->out) return;
+    bug->fingerprint = ws_cause_fingerprint(&bug->cause);
+    if (!list->out || bug->trace) return;
     ws_trace trace = {.has_finding = true,
                       .kind = bug->cause.kind,
                       .fingerprint = bug->fingerprint,
@@ -66,17 +68,10 @@ static void free_bug(ws_bug *bug) {
     free(bug->trace);
 }
 
-static void add_form(ws_bug *bug, const ws_cause *form) {
-    uint64_t fingerprint = ws_cause_fingerprint(form);
-    for (size_t i = 0; i < bug->other_forms.count; i++)
-        if (ws_cause_fingerprint(&bug->other_forms.items[i]) == fingerprint) return;
-    if (ws_cause_fingerprint(&bug->cause) != fingerprint) WS_PUSH(&bug->other_forms, *form);
-}
-
 static void inherit_forms(ws_bug *heir, const ws_bug *folded) {
-    add_form(heir, &folded->cause);
+    WS_PUSH(&heir->other_forms, folded->cause);
     for (size_t i = 0; i < folded->other_forms.count; i++)
-        add_form(heir, &folded->other_forms.items[i]);
+        WS_PUSH(&heir->other_forms, folded->other_forms.items[i]);
 }
 
 static bool recording_has(const ws_recording *recording, uint32_t kind) {
@@ -155,8 +150,7 @@ static void absorb(ws_bug_list *list, uint32_t number, ws_bug *into) {
     }
     into->count = count;
     inherit_forms(into, &other);
-    into->fingerprint = ws_cause_fingerprint(&into->cause);
-    if (!into->trace) save(list, into); /* First, in case we are killed. */
+    save(list, into); /* First, in case we are killed. */
     if (other.trace && into->trace && strcmp(other.trace, into->trace) != 0) unlink(other.trace);
     free_bug(&other);
     list->bugs.items[number] = list->bugs.items[--list->bugs.count];
@@ -241,8 +235,7 @@ uint32_t ws_bugs_admit(ws_bug_list *list, const ws_failure *failure) {
     const ws_cause shrunk = bug.cause;
     for (uint32_t match = 0; (match = first_match(list, &bug, &shrunk)) != WS_NONE;)
         absorb(list, match, &bug);
-    bug.fingerprint = ws_cause_fingerprint(&bug.cause);
-    if (!bug.trace) save(list, &bug);
+    save(list, &bug);
     uint32_t number = (uint32_t)list->bugs.count;
     WS_PUSH(&list->bugs, bug);
     for (size_t i = 0; i < list->known.count; i++)

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     ws_cause cause;
-    WS_LIST(ws_cause) other_forms; /* Of the bugs that were folded into it. */
+    WS_LIST(ws_cause) other_forms; /* Of the bugs that were folded into it, with repeats. */
     uint64_t fingerprint;
     uint64_t count;
     bool has_seed;

@@ -14,9 +14,10 @@ static void before(const void *object, size_t size, uintptr_t caller) {
 /* The race check is told of its first aligned part, which no neighbour shares. */
 static void after(const void *object, size_t size, ws_atomic_kind kind, int order,
                   uintptr_t caller) {
+    if (!ws_race_tracking) return;
     size_t part = sizeof(uint64_t);
     while (part > 1 && (part > size || (uintptr_t)object % part)) part /= 2;
-    if (ws_race_tracking) ws_race_atomic(object, part, kind, order, caller);
+    ws_race_atomic(object, part, kind, order, caller);
 }
 
 static void put(void *object, const void *value, size_t size) {

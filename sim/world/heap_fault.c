@@ -85,14 +85,12 @@ WS_COLD void ws_heap_check_closely(const void *address, const char *verb) {
 WS_COLD void ws_heap_bad_free(const void *pointer) {
     ws_heap_check_closely(pointer, "freed again");
     const ws_block *block = ws_arena_find((uintptr_t)pointer);
-    if (block && ws_block_bytes(block) == pointer &&
-        *ws_fence_after(ws_block_bytes(block), block->size) != WS_FENCE) {
-        ws_stack here = ws_stack_here();
-        describe_overrun(block, "written to", &here, "noticed");
-        ws_world_stop(WS_STOP_FAULT);
-    }
-    if (block && ws_block_bytes(block) == pointer)
+    if (!block || ws_block_bytes(block) != pointer)
+        ws_crash("invalid free", "A pointer that no allocation returned was freed.");
+    if (*ws_fence_after(ws_block_bytes(block), block->size) == WS_FENCE)
         ws_crash("heap overrun", "Something wrote outside its block, just before the one that is "
                                  "now being freed.");
-    ws_crash("invalid free", "A pointer that no allocation returned was freed.");
+    ws_stack here = ws_stack_here();
+    describe_overrun(block, "written to", &here, "noticed");
+    ws_world_stop(WS_STOP_FAULT);
 }
